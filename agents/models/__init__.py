@@ -1,0 +1,3 @@
+from agents.models.workspace import Workspace
+
+__all__ = ["Workspace"]
