@@ -1,3 +1,5 @@
+from agents.models.head import HeadEdit, ProjectTrust
+from agents.models.provider import ModelOverride, Provider
 from agents.models.workspace import Workspace
 
-__all__ = ["Workspace"]
+__all__ = ["HeadEdit", "ModelOverride", "ProjectTrust", "Provider", "Workspace"]
