@@ -1,0 +1,47 @@
+"""What every view needs: who is asking, the mission that they may reach, and a way to say no."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django_htmx.http import trigger_client_event
+
+from agents.errors import Refusal
+from swarms.models import Mission
+
+
+def user_of(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def visible_mission(request: HttpRequest, mission_id: str) -> Mission:
+    return get_object_or_404(Mission.objects.visible_to(user_of(request)).select_related("budget"), pk=mission_id)
+
+
+def controlled_mission(request: HttpRequest, mission_id: str) -> Mission:
+    return get_object_or_404(Mission.objects.controlled_by(user_of(request)).select_related("budget"), pk=mission_id)
+
+
+def may_control(request: HttpRequest, mission: Mission) -> bool:
+    return Mission.objects.controlled_by(user_of(request)).filter(pk=mission.pk).exists()
+
+
+@contextmanager
+def refusal_as_message(request: HttpRequest) -> Iterator[None]:
+    """Ends the block at a Refusal, and shows it at the top of the next page."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+
+
+def toast(text: str, tone: str = "good") -> HttpResponse:
+    """Answers an htmx request with a passing message, leaving the page as it is."""
+    response = HttpResponse(status=422 if tone == "bad" else 204)
+    return trigger_client_event(response, "toast", {"text": text, "tone": tone})
