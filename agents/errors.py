@@ -3,3 +3,7 @@ class Refusal(Exception):
 
     Pages, the API and commands show it to the person; the tool layer shows it to the model.
     """
+
+
+class Interruption(Exception):
+    """A run cannot go on just now. It has not failed: it will restart from its stored steps."""

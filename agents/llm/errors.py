@@ -5,6 +5,7 @@ class Fault(StrEnum):
     THROTTLED = "throttled"
     TRANSIENT = "transient"  # overload, a dropped or silent connection, a broken stream
     CONTEXT_TOO_LONG = "context_too_long"
+    OUT_OF_TIME = "out_of_time"  # the reply outlasted `Request.stream_seconds`; never retried
     REJECTED = "rejected"  # this request is refused, and would be again
     UNUSABLE = "unusable"  # no request can succeed: a bad key, an empty account, an unknown model, an outage
 

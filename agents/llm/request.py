@@ -64,3 +64,4 @@ class Request:
     max_output_tokens: int = 4096
     temperature: float | None = None
     force_tool: str | None = None
+    stream_seconds: float | None = None  # the longest the reply may take from its first token

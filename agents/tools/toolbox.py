@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from agents.errors import Refusal
+from agents.errors import Interruption, Refusal
 from agents.heads.head import Level
 from agents.steps import Timing, ToolCall, ToolMessage
 from agents.tools.schema import decode_arguments
@@ -80,6 +80,8 @@ async def perform(call: ToolCall, invocation: Invocation) -> ToolMessage | Wait:
         return failure(call, str(refusal), started)
     except TimeoutError:
         return failure(call, f"{tool.name} did not finish within {tool.timeout:g} seconds.", started)
+    except Interruption:
+        raise
     except Exception as error:
         log.exception("The tool %s failed in run %s", tool.name, invocation.context.run_id)
         return failure(call, f"{tool.name} failed unexpectedly ({type(error).__name__}).", started)
