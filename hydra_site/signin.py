@@ -1,0 +1,36 @@
+"""One-time sign-in links, which stand in for a default password."""
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.urls import reverse
+from django.utils import timezone
+
+
+class LinkTokens(PasswordResetTokenGenerator):
+    key_salt = "hydra_site.signin"
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        """Django drops the microseconds of the last sign-in, which would let a link work twice within a second."""
+        return f"{user.pk} {user.password} {user.last_login and user.last_login.timestamp()} {timestamp}"
+
+
+def first_admin() -> User | None:
+    """The oldest active administrator. A new installation gets one, with no usable password."""
+    if not User.objects.exists():
+        powers = {"is_staff": True, "is_superuser": True}
+        User.objects.get_or_create(username="admin", defaults={"password": make_password(None), **powers})
+    return User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+
+
+def link_for(user: User, site: str) -> str:
+    return site + reverse("link", args=[user.pk, LinkTokens().make_token(user)])
+
+
+def redeem(user_id: int, token: str) -> User | None:
+    """The link's person, for the first caller only."""
+    people = User.objects.filter(pk=user_id, is_active=True)
+    user = people.first()
+    if user is None or not LinkTokens().check_token(user, token):
+        return None
+    return user if people.filter(last_login=user.last_login).update(last_login=timezone.now()) else None
