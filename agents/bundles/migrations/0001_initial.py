@@ -1,6 +1,7 @@
-import agents.bundles.models
 import django.utils.timezone
 from django.db import migrations, models
+
+import agents.bundles.models
 
 
 class Migration(migrations.Migration):

@@ -1,0 +1,40 @@
+"""The targets that some input gave, with all that a person needs in order to check the reading."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agents.errors import Refusal
+from swarms.findings.values import Target
+
+MAX_TARGETS = 500_000
+MAX_TARGET_CHARS = 20_000
+
+
+class Skipped(NamedTuple):
+    what: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Where in a table the targets are. What is left out is worked out, or asked for."""
+
+    column: str = ""
+    sheet: str = ""
+    header_row: int | None = None  # 0 means that there is none
+
+
+@dataclass
+class TargetList:
+    targets: list[Target] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    question: str = ""  # why there are no targets until the person picks a sheet, heading row or column
+    sheets: list[str] = field(default_factory=list)
+    top_rows: list[tuple[int, str]] = field(default_factory=list)  # those that could be the headings
+    columns: list[str] = field(default_factory=list)
+    picked: Pick = field(default_factory=Pick)
+
+
+def check_count(count: int) -> None:
+    if count > MAX_TARGETS:
+        raise Refusal(f"That is more than {MAX_TARGETS:,} targets. Split them between missions.")
