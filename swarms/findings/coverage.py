@@ -1,0 +1,81 @@
+"""How much of its target a micro-agent read, judged from its tool results and never from what it says."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agents.errors import Refusal
+from agents.steps import Extent, Reply, Step, ToolCall, ToolMessage, UserMessage
+from agents.tools.schema import decode_arguments
+
+_TARGET_LINE = re.compile(r"^Target: (.+)$", re.MULTILINE)
+_DECORATION = re.compile(r"^(https?://(www\.)?|www\.|\./)|/?(#.*)?$", re.IGNORECASE)
+
+
+class Reading(NamedTuple):
+    coverage: float | None = None
+    blank_pages: tuple[int, ...] = ()
+    error: str = ""  # set when every attempt to read the target failed, and nothing else was read
+
+
+def reading_of(history: Sequence[Step], source: str, span: tuple[int, int] | None) -> Reading:
+    results = [step for step in history if isinstance(step, ToolMessage)]
+    extents = [result.extent for result in results if result.extent and not result.is_error]
+    if own := [extent for extent in extents if extent.source == source]:
+        return _measure(own, span)
+    unread = Reading(0.0 if source else None)
+    if not extents and not any(result.is_error for result in results):
+        return unread
+
+    target = source or _target(history)
+    attempts = _attempts(history, _bare(target))
+    # A page may have been reached through a redirect, and so be stored under another name.
+    names = {result.extent.source for result, exact in attempts if exact and result.extent}
+    if own := [extent for extent in extents if extent.source in names or _bare(extent.source) == _bare(target)]:
+        return _measure([extent for extent in own if extent.source == own[0].source], span)
+    if not attempts or not all(result.is_error for result, _ in attempts):
+        return unread
+    if extents or any(result.passages for result in results if not result.is_error):
+        return Reading(0.0) if "://" in target else unread
+    return Reading(0.0, error=attempts[-1][0].text or "the tool gave no reason")
+
+
+def _measure(extents: list[Extent], span: tuple[int, int] | None) -> Reading:
+    total = max(extent.total_lines for extent in extents)
+    first, last = (span[0], min(span[1], total)) if span else (1, total)
+    seen, reached = 0, first - 1
+    for start, end in sorted((extent.first_line, min(extent.last_line, last)) for extent in extents):
+        seen += max(0, end - max(start - 1, reached))
+        reached = max(reached, end) if end >= start else reached
+    blank_pages = tuple(sorted({page for extent in extents for page in extent.blank_pages}))
+    return Reading(seen / (last - first + 1) if last >= first else 1.0, blank_pages)
+
+
+def _target(history: Sequence[Step]) -> str:
+    briefing = next((step.text for step in history if isinstance(step, UserMessage)), "")
+    return match[1].strip() if (match := _TARGET_LINE.search(briefing)) else ""
+
+
+def _attempts(history: Sequence[Step], target: str) -> list[tuple[ToolMessage, bool]]:
+    """The results of the calls that asked for the target, each with whether it asked for exactly that."""
+    attempts, calls = [], {}
+    for step in history:
+        if isinstance(step, Reply):
+            calls = {call.id: call for call in step.calls}
+        elif isinstance(step, ToolMessage) and step.call_id in calls and target:
+            places = _places(calls[step.call_id])
+            if any(target.casefold() in place.casefold() for place in places):
+                attempts.append((step, target in places))
+    return attempts
+
+
+def _places(call: ToolCall) -> list[str]:
+    try:
+        arguments = decode_arguments(call.arguments, {})
+    except Refusal:
+        return []
+    return [_bare(place) for key in ("path", "url", "source", "query") if isinstance(place := arguments.get(key), str)]
+
+
+def _bare(place: str) -> str:
+    return _DECORATION.sub("", place.strip())
