@@ -1,0 +1,81 @@
+"""Bytes from a file, and text from bytes."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agents.errors import Refusal
+
+MB = 1 << 20
+MAX_TEXT_BYTES = 64 * MB
+
+
+@contextmanager
+def opened(real_path: str, flags: int = 0) -> Iterator[int]:
+    """A descriptor for a path whose links were resolved and checked, even if one has been swapped in since."""
+    descriptor = os.open(real_path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | flags)
+    try:
+        if sys.platform == "linux":
+            reached = os.readlink(f"/proc/self/fd/{descriptor}").removesuffix(" (deleted)")
+            if reached.casefold() != real_path.removesuffix(" (deleted)").casefold():
+                raise Refusal("it was moved while it was being opened. Try again.")
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def read_bytes(real_path: str, limit: int = MAX_TEXT_BYTES) -> bytes:
+    with opened(real_path) as descriptor:
+        status = os.fstat(descriptor)
+        check_file(status, limit)
+        return os.read(descriptor, status.st_size)
+
+
+def check_file(status: os.stat_result, limit: int) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise Refusal("it is a folder. List it with ls.")
+    if not stat.S_ISREG(status.st_mode):
+        raise Refusal("it is a pipe, socket or device, not a regular file.")
+    if status.st_size > limit:
+        raise Refusal(f"it is larger than the limit of {limit // MB} MB. Split it.")
+
+
+def version_of(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text and its encoding, however it was saved."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data).best()
+    if best is None:
+        raise Refusal("it is a binary file, not text, PDF, DOCX, XLSX or HTML.")
+    return str(best), best.encoding
+
+
+def as_utf8(data: bytes) -> str | None:
+    """The hot path: nearly every file is plain UTF-8, which needs no detector."""
+    try:
+        return None if b"\0" in data else data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        return None
+
+
+@contextmanager
+def explained(name: str, verb: str = "read") -> Iterator[None]:
+    """Put the file's name before the cause of a failure."""
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise Refusal(f"Cannot {verb} {name}: there is no such file. Look for it with ls or find.") from None
+    except OSError as error:
+        raise Refusal(f"Cannot {verb} {name}: {(error.strerror or str(error)).lower()}.") from None
+    except Refusal as refusal:
+        raise Refusal(f"Cannot {verb} {name}: {refusal}") from None
+
+
+def text_of(data: bytes) -> str:
+    return as_utf8(data) or (decode(data)[0] if data else "")

@@ -1,0 +1,147 @@
+"""The tools that look at files: read, ls, find and grep."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from msgspec import Meta, Struct
+
+from agents.documents.formats import kind_of
+from agents.documents.pool import Overran, Pool
+from agents.documents.text import LONGEST_LINE
+from agents.errors import Refusal
+from agents.steps import Extent, Passage
+from agents.tools.tool import Context, Output, tool
+from agents.workspace import search
+from agents.workspace.folder import NO_FOLDER, Folder
+from agents.workspace.search import Count, GrepArguments
+
+T = TypeVar("T")
+
+MAX_LINES = 2000
+MAX_CHARS = 50_000
+MAX_ENTRIES = 500
+MAX_PATHS = 1000
+NOTICE_CHARS = 300
+SEARCH_SECONDS = 30
+DOCUMENT_SECONDS = 900  # a long scan is slow, once
+
+SEARCHERS = Pool()  # apart from the documents' pool, so that a search never queues behind a scan
+
+
+class ReadArguments(Struct):
+    path: str
+    offset: Annotated[Count | None, Meta(description="The first line, from 1")] = None
+    limit: Annotated[Count | None, Meta(description="How many lines")] = None
+    raw: Annotated[bool | None, Meta(description="The source of HTML, not its text")] = None
+
+
+class LsArguments(Struct):
+    path: str | None = None
+    limit: Count | None = None
+
+
+class FindArguments(Struct):
+    pattern: Annotated[str, Meta(description="A glob, such as *.pdf or src/**/*.py")]
+    path: Annotated[str | None, Meta(description="The folder to search")] = None
+    limit: Count | None = None
+
+
+def folder_of(context: Context) -> Folder:
+    return context.need(Folder, NO_FOLDER)
+
+
+def room_in(context: Context) -> int:
+    """The characters that a result may fill, leaving space for its notices."""
+    limit = min(MAX_CHARS, context.output_limit)
+    return max(limit - NOTICE_CHARS, limit // 2)
+
+
+@tool(ReadArguments, timeout=DOCUMENT_SECONDS)
+async def read(context: Context, arguments: ReadArguments) -> Output:
+    """Read a text, PDF, DOCX, XLSX or HTML file: up to 2,000 lines or 50 KB. Go on with offset."""
+    folder = folder_of(context)
+    place = folder.locate(arguments.path)
+    text = await folder.text(place, raw=bool(arguments.raw))
+    first, total = arguments.offset or 1, text.total_lines
+    if not total:
+        return Output("[The file is empty.]", extent=Extent(place.name, 1, 0, 0))
+    if first > total:
+        raise Refusal(f"The offset {first} is past the end of {place.name}, which has {total} lines.")
+    last = min(first + min(arguments.limit or MAX_LINES, MAX_LINES) - 1, text.last_line_within(first, room_in(context)))
+    start, end = text.extent_of(first, last)
+    shown = text.body[start:end]
+    if last < total:
+        shown += f"\n[Lines {first}-{last} of {total}. Use offset={last + 1} to continue.]"
+        if text.is_folded_before(end):
+            shown += f"\n[A line of over {LONGEST_LINE} characters counts as several.]"
+    if text.from_markup:
+        shown += "\n[This is the page's text. Set raw to see its HTML source.]"
+    passages = [Passage(place.name, left - start, right - start, *at) for left, right, *at in text.verbatim(start, end)]
+    extent: Extent | None = Extent(place.name, first, last, total, text.blank_pages)
+    if arguments.raw and kind_of(place.real) == "html" and (page := await folder.text(place)).from_markup:
+        # Coverage is counted in lines of the text, all of which are in the whole source.
+        extent = Extent(place.name, 1, page.total_lines, page.total_lines) if (first, last) == (1, total) else None
+    return Output(shown, passages=tuple(passages), extent=extent)
+
+
+@tool(LsArguments)
+async def ls(context: Context, arguments: LsArguments) -> Output:
+    """List a folder of the workspace. The names of folders end with a slash."""
+    limit = arguments.limit or MAX_ENTRIES
+    names = await _search(search.list_folder, folder_of(context), arguments.path or "", limit + 1)
+    return _listing(context, names, limit, "The folder is empty.")
+
+
+@tool(FindArguments)
+async def find(context: Context, arguments: FindArguments) -> Output:
+    """Find files by glob. A pattern without a slash matches at any depth. Obeys .gitignore."""
+    limit = arguments.limit or MAX_PATHS
+    names = await _search(search.find_files, folder_of(context), arguments.path or "", arguments.pattern, limit + 1)
+    return _listing(context, names, limit, "No files match.")
+
+
+@tool(GrepArguments, timeout=DOCUMENT_SECONDS)
+async def grep(context: Context, arguments: GrepArguments) -> Output:
+    """Search inside files, documents included. Shows up to 100 matches as path:line: text. Obeys .gitignore."""
+    folder, room = folder_of(context), room_in(context)
+    matches = await _search(search.find_matches, folder, arguments, room)
+    if matches.unextracted:
+        named, waiting = not folder.locate(arguments.path or "").is_folder, iter(matches.unextracted)
+
+        async def extract() -> None:
+            for place in waiting:
+                try:
+                    await folder.text(place)
+                except Refusal:
+                    if named:
+                        raise
+
+        await asyncio.gather(*(extract() for _ in range(SEARCHERS.size)))
+        matches = await _search(search.find_matches, folder, arguments, room)
+    shown = matches.text or ("" if matches.full else "No matches.\n")
+    if matches.full:
+        shown += f"[Stopped after {matches.count} matches. Narrow the search, or raise limit.]\n"
+    if missed := matches.unsearched + [place.name for place in matches.unextracted]:
+        shown += f"[{len(missed)} could not be searched (read says why): {', '.join(missed)[:150]}]\n"
+    return Output(shown[:-1], passages=tuple(matches.passages))
+
+
+async def _search(function: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return await SEARCHERS.run(SEARCH_SECONDS, function, *arguments)
+    except Overran:
+        raise Refusal(
+            f"The search took over {SEARCH_SECONDS:g} seconds. Use a simpler pattern or a narrower path."
+        ) from None
+
+
+def _listing(context: Context, names: list[str], limit: int, if_empty: str) -> Output:
+    room, kept = room_in(context), []
+    for name in names[:limit]:
+        if (room := room - len(name) - 1) < 0:
+            break
+        kept.append(name)
+    if len(kept) < len(names):
+        kept.append(f"[Only the first {len(kept)} are shown. Narrow the search, or raise limit.]")
+    return Output("\n".join(kept) or if_empty)
