@@ -1,30 +1,9 @@
 // What every page does: live refresh, dialogs, menus and error toasts.
+import "./refresh.js";
 import { announce, connect, followMission } from "./socket.js";
-import { throttled } from "./throttle.js";
 
-const REFRESH_MS = 1000;
 const TOAST_MS = 8000;
-const refreshers = new WeakMap();
-
-/** Whether replacing this element would take something out of the person's hands. */
-function inUse(element) {
-  const typing = element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
-  const selection = getSelection();
-  const selecting = !selection.isCollapsed && element.contains(selection.anchorNode);
-  return typing || selecting || element.matches(".htmx-request, :active, :has(.menu[open], dialog[open])");
-}
-
-function refresh(element) {
-  if (!refreshers.has(element)) {
-    const fetchAnew = throttled(Number(element.dataset.every ?? REFRESH_MS), () => {
-      if (!element.isConnected) return;
-      if (document.hidden || inUse(element)) fetchAnew();
-      else element.dispatchEvent(new Event("refresh"));
-    });
-    refreshers.set(element, fetchAnew);
-  }
-  refreshers.get(element)();
-}
+const TICK_MS = 3000;
 
 function toast(text, tone) {
   const notice = Object.assign(document.createElement("div"), { className: `notice ${tone}`, textContent: text });
@@ -34,7 +13,6 @@ function toast(text, tone) {
 
 const on = (name, listener) => document.body.addEventListener(name, listener);
 
-on("hydra", ({ detail: kind }) => document.querySelectorAll(`[data-refresh~="${CSS.escape(kind)}"]`).forEach(refresh));
 on("toast", ({ detail }) => toast(detail.text, detail.tone));
 on("htmx:sendError", ({ detail }) => {
   if (detail.requestConfig.verb !== "get") toast("Hydra cannot be reached. Check that it is running.", "bad");
@@ -43,14 +21,7 @@ on("htmx:responseError", ({ detail: { xhr } }) => {
   if (!xhr.getResponseHeader("HX-Trigger")) toast(`That did not work (${xhr.status}). Reload and try again.`, "bad");
 });
 
-// A refresh leaves each <details id="…"> as the person had it.
-const unfolded = new Map();
-document.addEventListener("toggle", ({ target }) => target.id && unfolded.set(target.id, target.open), true);
-on("htmx:afterSwap", ({ target }) => {
-  for (const details of target.querySelectorAll("details[id]")) details.open = unfolded.get(details.id) ?? details.open;
-  if (target.matches("dialog:not([open])")) target.showModal();
-});
-
+on("htmx:afterSwap", ({ target }) => target.matches("dialog:not([open])") && target.showModal());
 on("click", ({ target }) => {
   const opener = target.closest("[data-open]");
   if (opener) document.getElementById(opener.dataset.open).showModal();
@@ -74,5 +45,6 @@ for (const shared of document.querySelectorAll("#drawer, #dialog")) {
 
 if ("signedIn" in document.body.dataset) {
   connect(() => "/ws/missions/", (message) => announce("missions", message));
+  setInterval(announce, TICK_MS, "tick");
   for (const { dataset } of document.querySelectorAll("[data-follow]")) followMission(dataset.follow, Number(dataset.after));
 }

@@ -1,3 +1,9 @@
-from typing import Any
+from django.urls import path
 
-websocket_urlpatterns: list[Any] = []
+from swarms.web.consumers import MissionSocket, RunSocket, SiteSocket
+
+websocket_urlpatterns = [
+    path("ws/missions/", SiteSocket.as_asgi()),
+    path("ws/missions/<slug:mission_id>/", MissionSocket.as_asgi()),
+    path("ws/missions/<slug:mission_id>/runs/<path:run_id>/", RunSocket.as_asgi()),
+]

@@ -1,0 +1,59 @@
+// Fetches each fragment anew after the kinds of event named in its data-refresh. Unlike htmx's own throttle, this
+// never drops the last event, and it asks less often for a fragment that the server is slow to make.
+const USUAL_GAP_MS = 1000;
+const LONGEST_GAP_MS = 10_000;
+const URGENT_GAP_MS = 100;
+const REST_PER_WORK = 12;
+
+// By URL, because a fragment may replace its own element.
+const schedules = new Map();
+
+/** Whether replacing this element would take something out of the person's hands. */
+function inUse(element) {
+  const typing = element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
+  const selection = getSelection();
+  const selecting = !selection.isCollapsed && element.contains(selection.anchorNode);
+  return typing || selecting || element.matches(".htmx-request, :active, :has(.menu[open], dialog[open])");
+}
+
+function fetchAnew(url, schedule) {
+  const element = document.querySelector(`[data-refresh][hx-get="${CSS.escape(url)}"]`);
+  if (!element) return schedules.delete(url);
+  if (document.hidden || inUse(element)) return plan(url, schedule, performance.now() + URGENT_GAP_MS);
+  Object.assign(schedule, { asked: performance.now(), due: Infinity });
+  const timeIt = () => (schedule.took = performance.now() - schedule.asked);
+  element.addEventListener("htmx:beforeOnLoad", timeIt, { once: true });
+  element.dispatchEvent(new Event("refresh"));
+}
+
+function plan(url, schedule, due) {
+  clearTimeout(schedule.timer);
+  schedule.due = due;
+  schedule.timer = setTimeout(fetchAnew, due - performance.now(), url, schedule);
+}
+
+function refresh(element, urgent) {
+  const url = element.getAttribute("hx-get");
+  if (!schedules.has(url)) schedules.set(url, { asked: -Infinity, took: 0, due: Infinity });
+  const schedule = schedules.get(url);
+  const rest = Math.min(schedule.took * REST_PER_WORK, LONGEST_GAP_MS);
+  const gap = urgent ? URGENT_GAP_MS : Math.max(Number(element.dataset.every ?? USUAL_GAP_MS), rest);
+  const due = Math.max(schedule.asked + gap, performance.now());
+  if (due < schedule.due) plan(url, schedule, due);
+}
+
+document.body.addEventListener("hydra", ({ detail: kind }) => {
+  for (const element of document.querySelectorAll(`[data-refresh~="${CSS.escape(kind)}"]`)) {
+    refresh(element, kind === "mission");
+  }
+});
+
+// A fetch that failed is owed: the event that asked for it will not come again.
+document.body.addEventListener("htmx:sendError", ({ target }) => target.matches("[data-refresh]") && refresh(target));
+
+// A refresh leaves each <details id="…"> as the person had it.
+const unfolded = new Map();
+document.addEventListener("toggle", ({ target }) => target.id && unfolded.set(target.id, target.open), true);
+document.body.addEventListener("htmx:afterSwap", ({ target }) => {
+  for (const details of target.querySelectorAll("details[id]")) details.open = unfolded.get(details.id) ?? details.open;
+});
