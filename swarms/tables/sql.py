@@ -1,0 +1,116 @@
+"""The few expressions that SQLite and PostgreSQL spell differently, made to behave alike.
+
+Django's JSON lookups would not do: they read a key of digits as an index, and `__` as a path. Its case-insensitive
+lookups fold only ASCII on SQLite, and depend on the locale on PostgreSQL.
+"""
+
+import re
+from typing import Any
+
+from django.db import models
+from django.db.models import Func
+
+Sql = tuple[str, list[Any]]
+
+_CASTS: dict[type, str] = {models.FloatField: "double precision", models.BooleanField: "boolean"}
+
+
+class Unary(Func):
+    """An expression over one other, which it mentions once and before any parameter of its own."""
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> Sql:
+        inner, inner_params = compiler.compile(self.source_expressions[0])
+        sql, params = self.sqlite(inner) if connection.vendor == "sqlite" else self.postgresql(inner)
+        return sql, [*inner_params, *params]
+
+    def sqlite(self, inner: str) -> Sql:
+        raise NotImplementedError
+
+    def postgresql(self, inner: str) -> Sql:
+        raise NotImplementedError
+
+
+class JsonAt(Unary):
+    """The value under some keys of a JSON column, as the given type. JSON's null is NULL."""
+
+    def __init__(self, column: str, keys: tuple[str, ...], kind: type[Any] = models.TextField) -> None:
+        super().__init__(column, output_field=kind())
+        self.keys, self.kind = keys, kind
+
+    def sqlite(self, inner: str) -> Sql:
+        if all(re.fullmatch(r"[\w .-]+", key, re.ASCII) for key in self.keys):
+            return f"json_extract({inner}, %s)", ["$" + "".join(f'."{key}"' for key in self.keys)]
+        for _ in self.keys:  # slower, but a path cannot hold a quotation mark
+            inner = f"(SELECT value FROM json_each({inner}) WHERE key = %s)"
+        return inner, list(self.keys)
+
+    def postgresql(self, inner: str) -> Sql:
+        return f"({inner} #>> %s::text[])::{_CASTS.get(self.kind, 'text')}", [list(self.keys)]
+
+
+class Folded(Unary):
+    """Text that sorts by code point, with ASCII capitals beside their small letters."""
+
+    output_field = models.TextField()
+
+    def sqlite(self, inner: str) -> Sql:
+        return f"lower({inner})", []
+
+    def postgresql(self, inner: str) -> Sql:
+        return f'lower(({inner}) COLLATE "C")', []
+
+
+class Matches(Unary):
+    """Whether a text contains another, or is wholly that other, in any case."""
+
+    output_field = models.BooleanField()
+
+    def __init__(self, expression: Any, text: str, whole: bool = False) -> None:
+        super().__init__(expression)
+        self.text, self.whole = text, whole
+
+    def sqlite(self, inner: str) -> Sql:
+        if self.text.isascii():
+            return f"({inner} LIKE %s ESCAPE '\\')", [self._like()]
+        pattern = "".join(_either_case(char) or (f"[{char}]" if char in "*?[" else char) for char in self.text)
+        return f"({inner} GLOB %s)", [pattern if self.whole else f"*{pattern}*"]
+
+    def postgresql(self, inner: str) -> Sql:
+        if self.text.isascii():
+            return f'(({inner}) COLLATE "C" ILIKE %s)', [self._like()]
+        pattern = "".join(_either_case(char) or re.escape(char) for char in self.text)
+        return f"({inner} ~ %s)", [f"^{pattern}$" if self.whole else pattern]
+
+    def _like(self) -> str:
+        pattern = re.sub(r"[\\%_]", r"\\\g<0>", self.text)
+        return pattern if self.whole else f"%{pattern}%"
+
+
+class AnyMatches(Matches):
+    """`Matches`, for any text or number inside a JSON value."""
+
+    def sqlite(self, inner: str) -> Sql:
+        test, params = super().sqlite("atom")
+        return f"EXISTS (SELECT 1 FROM json_tree({inner}) WHERE type IN ('text', 'integer', 'real') AND {test})", params
+
+    def postgresql(self, inner: str) -> Sql:
+        test, params = super().postgresql("(atom #>> '{}')")
+        atoms = """'strict $.** ? (@.type() == "string" || @.type() == "number")'"""
+        return f"EXISTS (SELECT 1 FROM jsonb_path_query(({inner})::jsonb, {atoms}) atom WHERE {test})", params
+
+
+class Length(Unary):
+    """The number of items in a JSON array."""
+
+    output_field = models.IntegerField()
+
+    def sqlite(self, inner: str) -> Sql:
+        return f"json_array_length({inner})", []
+
+    def postgresql(self, inner: str) -> Sql:
+        return f"jsonb_array_length(({inner})::jsonb)", []
+
+
+def _either_case(char: str) -> str:
+    forms = sorted({form for form in (char, char.lower(), char.upper()) if len(form) == 1})
+    return f"[{''.join(forms)}]" if len(forms) > 1 else ""
