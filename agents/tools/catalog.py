@@ -1,6 +1,6 @@
 """The tools that a head's allowlist can name. Each feature registers its own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from agents.tools.tool import Tool
@@ -17,3 +17,9 @@ def register(*tools: Tool[Any]) -> None:
 
 def all_tools() -> dict[str, Tool[Any]]:
     return {name: tool for source in TOOL_SOURCES for name, tool in source().items()} | TOOLS
+
+
+def tools_named(names: Sequence[str]) -> dict[str, Tool[Any]]:
+    """Those of an allowlist that exist."""
+    known = TOOLS if TOOLS.keys() >= set(names) else all_tools()
+    return {name: known[name] for name in names if name in known}

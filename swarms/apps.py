@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class SwarmsConfig(AppConfig):
+    name = "swarms"
+
+    def ready(self) -> None:
+        from agents.tools.catalog import register
+        from swarms.engine import deploying, hooks
+        from swarms.missions.control import take_steers
+
+        register(deploying.deploy, deploying.write_note)
+        hooks.PREPARING.append(deploying.teach_spawning)
+        hooks.CHECKPOINT.append(take_steers)

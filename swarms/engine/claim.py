@@ -1,0 +1,77 @@
+"""A worker's hold on one job. Every write that the job makes goes through it, and checks the fence."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.db import transaction
+from django.db.models import F
+
+from agents.errors import Interruption, Refusal
+from swarms.engine import jobs
+from swarms.engine.batch import Batch
+from swarms.engine.closing import close_on_quorum
+from swarms.engine.purse import Purse
+from swarms.engine.transactions import in_writer, locked
+from swarms.models import Job, Mission, Swarm
+
+if TYPE_CHECKING:
+    from swarms.engine.journal import RunJournal
+    from swarms.engine.worker import Engine
+
+T = TypeVar("T")
+
+
+class ClaimLost(Interruption):
+    """The job was stopped, or is another worker's now."""
+
+
+class Claim:
+    def __init__(self, engine: "Engine", job: Job, mission: Mission) -> None:
+        self.engine = engine
+        self.job = job
+        self.mission = mission  # as it stood when the job was claimed
+        self.swarm: Swarm | None = None  # whose rows the job fills, if any
+        self.batch = Batch()
+        self.journals: dict[str, RunJournal] = {}  # of its running agents
+        self.purses = {unit: Purse(self, unit) for unit in ("usd", "tokens")}
+        self.last_write = time.monotonic()
+        self.lost = False
+
+    async def commit(self) -> None:
+        await self.transact(lambda mission: None)
+
+    async def transact(self, work: Callable[[Mission], T]) -> T:
+        """Store all steps so far and run `work`, in one transaction under the mission's lock.
+
+        A Refusal from `work` undoes only what `work` did.
+        """
+        batch, self.batch = self.batch, Batch()
+        self.last_write = time.monotonic()
+        outcome = await in_writer(self._write, batch, self.engine.gateway.gauges(), work)
+        if isinstance(outcome, Refusal):
+            raise outcome
+        return outcome
+
+    def _write(self, batch: Batch, gauges: list[dict[str, Any]], work: Callable[[Mission], T]) -> T | Refusal:
+        if self.lost:
+            raise ClaimLost
+        # Until this batch is known to be stored, no later one may follow it: that would leave a gap in a history.
+        self.lost = True
+        with locked(self.job.mission_id) as mission:
+            self._renew(batch)
+            batch.store(mission, self.swarm, gauges)
+            try:
+                with transaction.atomic():
+                    outcome: T | Refusal = work(mission)
+            except Refusal as refusal:
+                outcome = refusal
+            if self.swarm and batch.findings:
+                close_on_quorum(self.swarm)
+        self.lost = False
+        return outcome
+
+    def _renew(self, batch: Batch) -> None:
+        spent = {f"escrow_{unit}": F(f"escrow_{unit}") - amount for unit, amount in batch.spent.items()}
+        if not Job.objects.filter(pk=self.job.pk, token=self.job.token).update(due=jobs.lease_end(), **spent):
+            raise ClaimLost

@@ -1,0 +1,51 @@
+"""Model calls that are paid for from a mission's budget."""
+
+from dataclasses import dataclass
+
+from agents.llm.tokens import most_tokens
+
+from agents.llm.errors import Fault, ModelError
+from agents.llm.request import Endpoint, LaneName, Request
+from agents.steps import Reply
+from swarms.engine.claim import Claim
+from swarms.engine.lifecycle import Pause
+from swarms.models import Mission
+
+
+@dataclass(frozen=True, slots=True)
+class MeteredModel:
+    claim: Claim
+    endpoint: Endpoint
+    lane: LaneName
+
+    async def __call__(self, request: Request, live: list[str]) -> Reply:
+        claim, price = self.claim, self.endpoint.price
+        purse, worst, spent = claim.purses["usd" if price else "tokens"], self._worst_case(request), 0.0
+        await purse.reserve(worst)
+        try:
+            reply = await claim.engine.gateway.complete(self.endpoint, request, self.lane, claim.job.mission_id, live)
+            if not self.endpoint.free:
+                spent = (reply.cost_usd or 0) if price else reply.usage.total
+            claim.batch.usage.append(usage_row(reply))
+            return reply
+        except ModelError as error:
+            if error.fault is Fault.UNUSABLE:
+                raise Pause(Mission.Pause.PROVIDER, str(error)) from None
+            raise
+        finally:
+            live.clear()
+            purse.settle(worst, spent)
+
+    def _worst_case(self, request: Request) -> float:
+        if self.endpoint.free:
+            return 0
+        if (price := self.endpoint.price) is None:
+            return most_tokens(request) + request.max_output_tokens
+        dearest_input = max(price.input, price.cache_write)
+        return (most_tokens(request) * dearest_input + request.max_output_tokens * price.output) / 1e6
+
+
+def usage_row(reply: Reply) -> tuple[float, ...]:
+    """A call in the order of `batch.USAGE_COLUMNS`."""
+    usage, cost = reply.usage, reply.cost_usd
+    return 1, usage.input_tokens, usage.cached_tokens, usage.output_tokens, cost or 0, int(cost is None)

@@ -1,0 +1,150 @@
+"""One process's engine: it claims jobs, runs them on the loop, and keeps their leases and writes flowing."""
+
+import asyncio
+import logging
+import os
+import secrets
+import socket
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from agents.errors import Interruption
+from agents.llm.gateway import Gateway
+from swarms.engine import hooks
+from swarms.engine.claim import Claim
+from swarms.engine.events import publish
+from swarms.engine.seats import Seats
+from swarms.engine.settling import Outcome, abandon, settle
+from swarms.engine.sweep import claim_job, sweep
+from swarms.engine.transactions import in_database, in_writer
+from swarms.models import Worker
+
+log = logging.getLogger(__name__)
+
+FLUSH_SECONDS = 0.1
+SWEEP_SECONDS = 0.2
+HEARTBEAT_SECONDS = 2.0
+FORGET_WORKERS_AFTER = 3600
+
+
+class Engine:
+    """Make it, and call its methods, on the background loop."""
+
+    def __init__(self) -> None:
+        self.name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(2)}"
+        self.started = time.time()
+        self.gateway = Gateway(settings.HYDRA_REDIS_URL, settings.HYDRA_HEAVY_SLOTS, settings.HYDRA_FAST_SLOTS)
+        self.seats: WeakValueDictionary[int, Seats] = WeakValueDictionary()  # by swarm id
+        self.working: dict[Claim, asyncio.Task[Any]] = {}
+        self.watched: dict[str, tuple[int, int]] = {}  # run id -> how much of it has been sent
+        self.tasks: set[asyncio.Task[None]] = set()
+        self.stopping = False
+        self.chores = [
+            asyncio.create_task(_repeat(seconds, chore))
+            for seconds, chore in (
+                (HEARTBEAT_SECONDS, self._report_in),
+                (SWEEP_SECONDS, self._sweep),
+                (FLUSH_SECONDS, self._flush),
+                (FLUSH_SECONDS, self._stream),
+            )
+        ]
+
+    async def offer(self, job_id: int) -> None:
+        if not self.stopping:
+            self._start(self._take(job_id))
+
+    async def stop(self) -> None:
+        """Store what is done, and hand every job back."""
+        self.stopping = True
+        for task in (*self.chores, *self.working.values()):
+            task.cancel()
+        await asyncio.gather(*self.chores, *self.tasks, return_exceptions=True)
+        with suppress(Interruption):
+            await in_writer(Worker.objects.filter(pk=self.name).delete)
+        await self.gateway.aclose()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+
+    async def _take(self, job_id: int) -> None:
+        try:
+            if claimed := await in_writer(claim_job, job_id, self.name):
+                claim = Claim(self, *claimed)
+                closing = await self._work(claim)
+                await claim.transact(partial(settle, claim.job, closing))
+        except Interruption as interruption:
+            log.info("Job %s is left to its next worker: %r", job_id, interruption)
+        except Exception as error:
+            await in_writer(abandon, job_id, error)
+
+    async def _work(self, claim: Claim) -> Outcome:
+        if self.stopping:
+            return Interruption()
+        handler: hooks.Handler = import_string(hooks.JOB_KINDS[claim.job.kind])
+        self.working[claim] = task = asyncio.ensure_future(handler(claim))
+        try:
+            return await task
+        except (asyncio.CancelledError, Exception) as error:
+            return error
+        finally:
+            del self.working[claim]
+
+    async def _flush(self) -> None:
+        stale = time.monotonic() - HEARTBEAT_SECONDS
+        due = [claim for claim in self.working if claim.batch or claim.last_write < stale]
+        for claim, error in zip(
+            due, await asyncio.gather(*map(Claim.commit, due), return_exceptions=True), strict=True
+        ):
+            if isinstance(error, Exception):
+                self._cancel(claim)
+                if not isinstance(error, Interruption):
+                    await in_writer(abandon, claim.job.pk, error)
+
+    async def _sweep(self) -> None:
+        held = list(self.working)
+        found = await in_database(sweep, {claim.job.pk for claim in held})
+        for claim in held:
+            if found.may_go_on.get(claim.job.pk) != claim.job.token:
+                self._cancel(claim)
+        for job_id in found.overdue:
+            await self.offer(job_id)
+        self.watched = {run_id: self.watched.get(run_id, (-1, 0)) for run_id in found.watched}
+
+    def _cancel(self, claim: Claim) -> None:
+        if (task := self.working.get(claim)) and not task.cancelling():
+            task.cancel()
+
+    async def _stream(self) -> None:
+        journals = [claim.journals[run] for run in self.watched for claim in self.working if run in claim.journals]
+        for journal in journals:
+            text = "".join(journal.live)
+            if self.watched.get(journal.run_id) != (sent := (len(journal.history), len(text))):
+                self.watched[journal.run_id] = sent
+                await publish(f"run.{journal.run_id}", {"type": "run.live", "text": text, "steps": sent[0]})
+
+    async def _report_in(self) -> None:
+        agents = sum(len(claim.journals) for claim in self.working)
+        row = Worker(self.name, self.started, time.time(), len(self.working), agents, self.gateway.gauges())
+        await in_writer(row.save)
+        await in_writer(Worker.objects.filter(seen__lt=row.seen - FORGET_WORKERS_AFTER).delete)
+
+
+async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Interruption as outage:
+            log.warning("The database did not answer: %s", outage)
+            await asyncio.sleep(1)
+        except Exception:
+            log.exception("The engine's %s failed", chore.__name__)
+        await asyncio.sleep(seconds)

@@ -1,0 +1,86 @@
+"""How far a swarm has come, and what the rest will take."""
+
+import time
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from statistics import fmean
+
+from django.conf import settings
+from django.db.models import Count, F, Max, Min, Sum
+
+from swarms.models import Result, Run, Swarm
+
+LANE_START = 16  # the heavy lane's first size, which makes a projection cautious
+
+
+@dataclass(frozen=True)
+class Progress:
+    counts: dict[str, int]  # by status, all present
+    done: int
+    seconds: float  # since its first agent started
+    seconds_left: float | None
+    speed_up: float | None  # over running its agents one after another
+    absorbed_tokens: int  # the sum of its agents' contexts, none of which reaches the parent
+
+
+@dataclass(frozen=True)
+class Projection:
+    targets: int  # still to run
+    cost_usd: float | None
+    tokens: int
+    seconds: float
+
+
+def status_counts(swarm: Swarm) -> dict[str, int]:
+    counted = swarm.results.order_by().values_list("status").annotate(Count("pk"))
+    return dict.fromkeys(Result.Status.values, 0) | dict(counted)
+
+
+def progress(swarm: Swarm) -> Progress:
+    counts = status_counts(swarm)
+    done = swarm.size - counts["pending"] - counts["running"]
+    runs = Run.objects.filter(result__swarm=swarm).aggregate(
+        first=Min("started"),
+        last=Max("ended"),
+        work=Sum(F("model_seconds") + F("tool_seconds")),
+        absorbed=Sum("context_tokens"),
+    )
+    now = runs["last"] if swarm.finished and runs["last"] else time.time()
+    seconds = now - runs["first"] if runs["first"] else 0
+    left = seconds * (swarm.size - done) / done if done and not swarm.finished else None
+    speed_up = runs["work"] / seconds if seconds > 0 and runs["work"] else None
+    return Progress(counts, done, seconds, left, speed_up, runs["absorbed"] or 0)
+
+
+def project_rest(swarm: Swarm) -> Projection | None:
+    """From a trial's rows to the others. Cost is fitted to size, since the trial holds the extremes on purpose."""
+    tried = list(
+        swarm.results.exclude(status__in=Result.OPEN)
+        .annotate(
+            cost=Sum("runs__cost_usd", default=0),
+            tokens=Sum(F("runs__input_tokens") + F("runs__output_tokens"), default=0),
+            seconds=Max(F("runs__model_seconds") + F("runs__tool_seconds"), default=0),
+        )
+        .order_by("size")
+        .values_list("size", "cost", "tokens", "seconds")[:100]
+    )
+    sizes = list(swarm.results.filter(status__in=Result.OPEN).values_list("size", flat=True))
+    if not tried or not sizes:
+        return None
+    cost, tokens, seconds = (_total(sizes, [(row[0], row[column]) for row in tried]) for column in (1, 2, 3))
+    slots = min(settings.HYDRA_HEAVY_SLOTS or LANE_START, len(sizes))
+    return Projection(len(sizes), None if swarm.unpriced_calls else cost, round(tokens), seconds / slots)
+
+
+def _total(sizes: list[int], samples: list[tuple[int, float]]) -> float:
+    """The sum over `sizes` of the value interpolated between the nearest samples, which are in order of size."""
+    known = {size: fmean(value for _, value in same) for size, same in groupby(samples, key=itemgetter(0))}
+    points = list(known)
+    total = 0.0
+    for size in sizes:
+        index = bisect_left(points, size)
+        low, high = points[max(index - 1, 0)], points[min(index, len(points) - 1)]
+        total += known[low] + (known[high] - known[low]) * ((size - low) / (high - low) if high > low else 0)
+    return total
