@@ -37,7 +37,7 @@ def update(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> N
     _execute(f"WITH given ({_names(columns)}) AS (VALUES ", rows, tail)
 
 
-def increase(model: type[Model], pk: object, amounts: Mapping[str, float]) -> tuple[Any, ...]:
+def increase(model: type[Model], pk: int | str, amounts: Mapping[str, float]) -> tuple[Any, ...]:
     """Add to a row's counters, and return their new values."""
     changes = ", ".join(f'"{column}" = "{column}" + %s' for column in amounts)
     with connection.cursor() as cursor:

@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from agents.bundles.cleanup import remove_unused_bundles
 from agents.errors import Interruption
 from agents.llm.gateway import Gateway
 from swarms.engine import hooks
@@ -24,14 +25,14 @@ from swarms.engine.seats import Seats
 from swarms.engine.settling import Outcome, abandon, settle
 from swarms.engine.sweep import claim_job, sweep
 from swarms.engine.transactions import in_database, in_writer
-from swarms.models import Worker
+from swarms.models import Watch, Worker
 
 log = logging.getLogger(__name__)
 
 FLUSH_SECONDS = 0.1
 SWEEP_SECONDS = 0.2
 HEARTBEAT_SECONDS = 2.0
-FORGET_WORKERS_AFTER = 3600
+TIDY_SECONDS = 3600
 
 
 class Engine:
@@ -53,6 +54,7 @@ class Engine:
                 (SWEEP_SECONDS, self._sweep),
                 (FLUSH_SECONDS, self._flush),
                 (FLUSH_SECONDS, self._stream),
+                (TIDY_SECONDS, _tidy),
             )
         ]
 
@@ -135,7 +137,14 @@ class Engine:
         agents = sum(len(claim.journals) for claim in self.working)
         row = Worker(self.name, self.started, time.time(), len(self.working), agents, self.gateway.gauges())
         await in_writer(row.save)
-        await in_writer(Worker.objects.filter(seen__lt=row.seen - FORGET_WORKERS_AFTER).delete)
+
+
+async def _tidy() -> None:
+    await asyncio.sleep(TIDY_SECONDS / 60)  # a short command should not pay for this
+    now = time.time()
+    await in_database(Worker.objects.filter(seen__lt=now - TIDY_SECONDS).delete)
+    await in_database(Watch.objects.filter(until__lt=now).delete)
+    await in_database(remove_unused_bundles)
 
 
 async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -14,7 +14,7 @@ from swarms.missions.launch import checked_limit, checked_text
 from swarms.models import Budget, Job, LeadRow, Mission, Result, Run, Steer, Swarm
 
 # A row that lacks only its scanned pages would come out the same again.
-RETRYABLE = Q(status__in=("failed", "cancelled")) & ~Q(cause=QUORUM) | Q(status="incomplete") & ~Q(cause="blank pages")
+RETRYABLE = Q(status__in=("failed", "cancelled")) & ~Q(cause=QUORUM) | Q(status="incomplete") & ~Q(cause="pages without text")
 
 
 def stop(mission: Mission) -> None:

@@ -1,17 +1,8 @@
 """The real engine and Celery worker in the test process, with the default model on the simulator."""
 
-import time
-
 import pytest
 
-
-def wait_until(condition, timeout=30):
-    """Poll until `condition()` is true, and return its value."""
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
-        time.sleep(0.02)
-    return value
+from tests.support.services import wait_until
 
 
 class EngineUnderTest:
