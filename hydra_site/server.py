@@ -1,25 +1,30 @@
-"""Daphne, serving Hydra in this process."""
+"""Daphne, serving Hydra from a thread of this process."""
 
 import socket
+import threading
 
-from daphne.server import Server
+from daphne.server import Server, twisted_loop
 
 from agents.errors import Refusal
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """Takes the port now, so that a clash is told before anything starts. Early browsers wait in its backlog."""
-    try:
-        listener = socket.create_server((host, port), backlog=1024)
-    except (OSError, OverflowError) as error:
-        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
-        raise Refusal(f"Hydra cannot listen on {host}:{port}: {reason}. Choose another with --port.") from error
-    listener.setblocking(False)
-    return listener
+class Dashboard:
+    """Takes its port at once, so that a clash is told before anything else starts. Early browsers wait for `start`."""
 
+    def __init__(self, host: str, port: int) -> None:
+        try:
+            self.listener = socket.create_server((host, port), backlog=1024)
+        except (OSError, OverflowError) as error:
+            reason = str(getattr(error, "strerror", error)).partition(" (")[0].rstrip(".")
+            raise Refusal(f"Hydra cannot listen on {host}:{port}: {reason}. Choose another with --port.") from error
+        self.listener.setblocking(False)
+        self.url = f"http://{host}:{self.listener.getsockname()[1]}"
 
-class Dashboard(Server):  # type: ignore[misc]
-    def __init__(self, listener: socket.socket) -> None:
+    def start(self) -> None:
         from hydra_site.asgi import application
 
-        super().__init__(application, signal_handlers=False, endpoints=[f"fd:fileno={listener.detach()}"])
+        self.server = Server(application, [f"fd:fileno={self.listener.detach()}"], signal_handlers=False)
+        threading.Thread(target=self.server.run, name="daphne", daemon=True).start()
+
+    def stop(self) -> None:
+        twisted_loop.call_soon_threadsafe(self.server.stop)

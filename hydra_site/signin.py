@@ -6,6 +6,8 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils import timezone
 
+from hydra_site.address import dashboard_url
+
 
 class LinkTokens(PasswordResetTokenGenerator):
     key_salt = "hydra_site.signin"
@@ -23,8 +25,8 @@ def first_admin() -> User | None:
     return User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
 
 
-def link_for(user: User, site: str) -> str:
-    return site + reverse("link", args=[user.pk, LinkTokens().make_token(user)])
+def link_for(user: User) -> str:
+    return dashboard_url() + reverse("link", args=[user.pk, LinkTokens().make_token(user)])
 
 
 def redeem(user_id: int, token: str) -> User | None:

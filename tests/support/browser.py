@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import inspect
-import threading
 
 import pytest
 
@@ -15,12 +14,11 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 @pytest.fixture(scope="session")
 def daphne():
     """One for the whole session, because Twisted's reactor cannot be restarted."""
-    from hydra_site.server import Dashboard, listen
+    from hydra_site.server import Dashboard
 
-    listener = listen("127.0.0.1", 0)
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    threading.Thread(target=Dashboard(listener).run, name="daphne", daemon=True).start()
-    return url
+    dashboard = Dashboard("127.0.0.1", 0)
+    dashboard.start()
+    return dashboard.url
 
 
 @pytest.fixture
