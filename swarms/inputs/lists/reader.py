@@ -1,6 +1,7 @@
 """Targets from a pasted list or a TXT, CSV, TSV, XLSX or JSONL file."""
 
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from swarms.inputs.lists.records import record_rows
 from swarms.inputs.lists.rows import Row, filled_rows
 from swarms.inputs.lists.table import fill, named_target, table_targets
 from swarms.inputs.lists.workbook import workbook_rows
-from swarms.inputs.targets import Pick, TargetList, check_count
+from swarms.inputs.targets import Pick, Skipped, TargetList, check_count
 
 MAX_LIST_BYTES = 100 * 1024**2
 TABLES = (".csv", ".tsv", ".tab")
 WORKBOOKS = (".xlsx", ".xlsm")
 RECORDS = (".jsonl", ".ndjson", ".json")
 OTHER_DOCUMENTS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".rtf", ".zip")
+CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a list copied from a chat
 SAVE_AS = "Save it as XLSX, CSV UTF-8, TSV, JSONL or plain text."
 
 
@@ -55,7 +57,7 @@ def decoded(data: bytes) -> str:
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:
     if "\0" in text:
         raise Refusal(f"It holds NUL characters, so it is not plain text. {SAVE_AS}")
-    text = io.StringIO(text, newline=None).read()
+    text = CODE_FENCE.sub("", io.StringIO(text, newline=None).read())
     found = TargetList()
     if suffix in RECORDS:
         keys, rows = record_rows(text)
@@ -79,14 +81,23 @@ def has_tabs_between_cells(text: str) -> bool:
 def read_sheets(sheets: dict[str, list[Row]], pick: Pick) -> TargetList:
     if not sheets:
         return TargetList()
-    if pick.sheet:
-        fitting = [name for name in sheets if plain(name) == plain(pick.sheet)]
-    else:
-        fitting = [name for name, rows in sheets.items() if len(sheets) == 1 or has_column(rows, pick)]
+    fitting = fitting_sheets(sheets, pick)
     if len(fitting) != 1:
         cause = f"No sheet with rows is called “{pick.sheet}”" if pick.sheet else "It has several sheets"
         return TargetList(question=f"{cause}. Choose one (--sheet) of: {', '.join(sheets)}.", sheets=list(sheets))
-    return replace(table_targets(sheets[fitting[0]], replace(pick, sheet=fitting[0])), sheets=list(sheets))
+    found = table_targets(sheets[fitting[0]], replace(pick, sheet=fitting[0]))
+    found.sheets = list(sheets)
+    found.skipped += [Skipped(f"Sheet {name}", "another sheet was read") for name in sheets if name not in fitting]
+    return found
+
+
+def fitting_sheets(sheets: dict[str, list[Row]], pick: Pick) -> list[str]:
+    if pick.sheet:
+        return [name for name in sheets if plain(name) == plain(pick.sheet)]
+    if pick.column:
+        return [name for name, rows in sheets.items() if has_column(rows, pick)] or list(sheets)
+    # Beside a table, a few lines in one column are notes.
+    return [name for name, rows in sheets.items() if len(rows) > 5 or len(rows[0].cells) > 1] or list(sheets)
 
 
 def has_column(rows: list[Row], pick: Pick) -> bool:

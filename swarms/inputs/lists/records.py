@@ -1,14 +1,12 @@
 """JSON Lines, or one JSON array, of objects or of plain values."""
 
+import json
 from collections.abc import Iterator
-
-import msgspec
 
 from agents.errors import Refusal
 from swarms.inputs.lists.rows import Row, filled_rows
 
-decode_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-decode_value = msgspec.json.Decoder(msgspec.Raw).decode
+decode = json.JSONDecoder(parse_constant=lambda name: None).decode  # Python writes a missing number as NaN
 
 
 def record_rows(text: str) -> tuple[list[str], list[Row]]:
@@ -16,32 +14,31 @@ def record_rows(text: str) -> tuple[list[str], list[Row]]:
     keys: dict[str, None] = {}
 
     def numbered() -> Iterator[tuple[int, list[str]]]:
-        for number, record in records(text):
+        for number, value in values(text):
+            record = value if isinstance(value, dict) else {"target": value}
             keys.update(dict.fromkeys(record))
-            yield number, [record.get(key, "") for key in keys]
+            yield number, [as_text(record.get(key)) for key in keys]
 
     rows = list(filled_rows(numbered()))
-    return list(keys), rows
+    return [as_text(key) for key in keys], rows
 
 
-def records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    number = 1
+def values(text: str) -> Iterator[tuple[int, object]]:
+    number = 0
     try:
         if text.lstrip().startswith("["):
-            lines = [bytes(item).decode() for item in msgspec.json.decode(text, type=list[msgspec.Raw])]
-        else:
-            lines = text.split("\n")
-        for number, line in enumerate(map(str.strip, lines), 1):
-            if line:
-                record = decode_object(line) if line.startswith("{") else {"target": decode_value(line)}
-                yield number, {key: as_written(value) for key, value in record.items()}
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise Refusal(f"Row {number} cannot be read ({error}). Put one JSON object on each line.") from error
+            yield from enumerate(decode(text), 1)
+            return
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                yield number, decode(line)
+    except (ValueError, RecursionError) as error:
+        line_number, cause = number or getattr(error, "lineno", 1), getattr(error, "msg", "too deep or too long")
+        raise Refusal(f"Line {line_number} is not JSON ({cause}). Put one JSON object on each line.") from error
 
 
-def as_written(value: msgspec.Raw) -> str:
-    """Numbers keep their spelling, so a long id is not rounded."""
-    text = bytes(value).decode()
-    if text.startswith('"'):
-        return msgspec.json.decode(text, type=str).replace("\0", "")
-    return "" if text == "null" else text
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.replace("\0", "").encode(errors="replace").decode()  # JSON can escape what no database holds

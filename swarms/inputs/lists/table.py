@@ -6,10 +6,11 @@ from itertools import count, zip_longest
 
 from agents.errors import Refusal
 from swarms.findings.values import Target
-from swarms.inputs.lists.headings import header_index, plain, reads_as_data
+from swarms.inputs.lists.headings import header_index, plain, reads_as_data, shape
 from swarms.inputs.lists.rows import TOP, Row
 from swarms.inputs.targets import MAX_TARGET_CHARS, Pick, Skipped, TargetList
 
+LIKELY_HEADING = re.compile("(company|file) ?(name|path)?|name|path|url|website|domain")
 TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -51,7 +52,7 @@ def fill(found: TargetList, headings: Sequence[str], rows: Sequence[Row]) -> Tar
     names = column_names(headings, rows)
     found.columns = list(names.values())
     try:
-        chosen = choose_column(names, found.picked.column, headings)
+        chosen = named_column(names, found.picked.column) if found.picked.column else likely_column(names, rows)
     except Refusal as refusal:
         found.question = str(refusal)
         return found
@@ -102,13 +103,20 @@ def numbered(name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in count(2))
 
 
-def choose_column(names: dict[int, str], wanted: str, headings: Sequence[str]) -> int:
-    by_name = {plain(name): index for index, name in reversed(names.items())}
-    if not wanted:
-        first = next((index for index in names if any(headings[index : index + 1])), min(names))
-        return by_name.get("target", first)
-    by_name = {str(index + 1): index for index in names} | by_name | {name: index for index, name in names.items()}
-    for spelling in (wanted, plain(wanted)):
-        if spelling in by_name:
-            return by_name[spelling]
+def likely_column(names: dict[int, str], rows: Sequence[Row]) -> int:
+    """The leftmost of the columns that look most like names of things."""
+
+    def rank(index: int) -> tuple[bool, ...]:
+        heading = plain(names[index])
+        shapes = {shape(cell) for row in rows[:TOP] for cell in row.cells[index : index + 1] if cell}
+        return heading == "target", bool(LIKELY_HEADING.fullmatch(heading)), bool(shapes - {"number"})
+
+    return max(names, key=rank)
+
+
+def named_column(names: dict[int, str], wanted: str) -> int:
+    for spellings in (names, {index: plain(name) for index, name in names.items()}, {i: str(i + 1) for i in names}):
+        for index, spelling in spellings.items():
+            if spelling in (wanted, plain(wanted)):
+                return index
     raise Refusal(f"No column is called “{wanted}”. Choose one (--column) of: {', '.join(list(names.values())[:50])}.")

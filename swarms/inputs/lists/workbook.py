@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from datetime import datetime, time
+from functools import lru_cache
 from typing import Any
 
 from agents.errors import Refusal
@@ -14,6 +15,7 @@ MAX_UNPACKED_BYTES = 500 * 1024**2
 DIGIT_PATTERN = re.compile(r"0[0\- ]*0")  # a format such as 00000 or 000-00-0000
 
 
+@lru_cache(maxsize=1)  # the launch page asks again with every change to its form
 def workbook_rows(data: bytes) -> dict[str, list[Row]]:
     """The rows of each sheet that is visible and not empty."""
     # Unlike the faster calamine, it streams and knows number formats, which hold a code's leading zeros.

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class InputsConfig(AppConfig):
+    name = "swarms.inputs"
+
+    def ready(self) -> None:
+        from agents.bundles.cleanup import keep_bundles
+        from swarms.inputs.uploads import bundles_in_use
+
+        keep_bundles(bundles_in_use)

@@ -1,0 +1,47 @@
+"""Whether a head's tools can get at its targets."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from agents.documents.formats import unreadable_reason
+from agents.errors import Refusal
+from agents.tools.catalog import tools_named
+from agents.workspace.folder import Folder
+from swarms.findings.values import Target
+from swarms.inputs.service import Plan
+from swarms.inputs.targets import Skipped
+
+URL = re.compile(r"https?://|www\.|[\w.-]+\.(com|org|net|io)(/|$)", re.IGNORECASE)
+FILE_NAME = re.compile(r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|py|ts|go|rs|java)$", re.IGNORECASE)
+
+
+def kind_of(target: Target) -> str:
+    if target.size:
+        return "file"
+    return "url" if URL.match(target.name) else "file" if FILE_NAME.search(target.name) else "text"
+
+
+def reach_warnings(plan: Plan) -> Iterator[str]:
+    head, kinds = plan.head, set(map(kind_of, plan.found.targets))
+    needs = {
+        "read": "file" in kinds and "open files",
+        "fetch_url": "url" in kinds and "open web pages",
+        "deploy_micro_agents": kinds and plan.launch.mode == "run" and "work through a list of targets",
+    }
+    tools = tools_named(head.tools)
+    for tool, ability in needs.items():
+        if ability and tool not in tools:
+            yield f"The head {head.name} cannot {ability}. Choose one that has the {tool} tool."
+    if "file" in kinds and not plan.files.folder:
+        yield "Some targets are files, but the mission has none to read. Choose a workspace, or upload them."
+
+
+def unreadable(targets: Iterable[Target], folder: Folder) -> Iterator[Skipped]:
+    for target in targets:
+        if kind_of(target) == "file":
+            try:
+                why = unreadable_reason(folder.resolve(target.name))
+            except Refusal as refusal:
+                why = str(refusal)
+            if why:
+                yield Skipped(target.name, why)

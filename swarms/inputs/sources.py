@@ -1,0 +1,113 @@
+"""Finding the files and the targets that a request names."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from msgspec.structs import replace
+
+from agents.bundles.archives import unpack
+from agents.bundles.store import bundle_files, bundle_folder, store_bundle
+from agents.errors import Refusal
+from agents.models import Workspace
+from agents.providers import workspaces_for
+from agents.workspace.folder import Folder
+from agents.workspace.globs import Glob
+from agents.workspace.rules import is_secret
+from swarms.findings.values import Target
+from swarms.inputs.lists.reader import read_file, read_text
+from swarms.inputs.lists.table import named_target
+from swarms.inputs.request import LaunchRequest
+from swarms.inputs.targets import Skipped, TargetList, check_count
+from swarms.inputs.uploads import upload_files
+
+
+@dataclass(frozen=True)
+class Files:
+    folder: Folder | None = None
+    workspace: Workspace | None = None
+    bundle: str = ""
+
+
+def find_files(request: LaunchRequest) -> Files:
+    if sum(map(bool, (request.workspace, request.upload, request.folder))) > 1:
+        raise Refusal("Give a workspace or uploaded files, not both.")
+    root, workspace, bundle = request.folder, None, request.upload
+    if request.workspace:
+        granted = workspaces_for(request.owner) if request.owner else Workspace.objects.all()
+        if not (workspace := granted.filter(name=request.workspace).first()):
+            raise Refusal(f"You have no workspace called “{request.workspace}”. Ask staff to grant it to you.")
+        root = Path(workspace.path)
+    elif bundle:
+        upload_files(request.owner, bundle)
+    elif root and root.is_file() and root.suffix.lower() == ".zip":
+        with root.open("rb") as stream:
+            bundle = store_bundle(unpack([(root.name, stream)]))
+    if bundle:
+        root = bundle_folder(bundle)
+    if root and not root.is_dir() and not (workspace and not request.glob):  # only a worker may be able to see it
+        raise Refusal(f"The workspace {workspace or root} is not a folder on this machine.")
+    return Files(Folder(root, home=settings.HYDRA_HOME) if root else None, workspace, bundle)
+
+
+def find_targets(request: LaunchRequest, files: Files) -> TargetList | None:
+    """None if the request names no source of targets."""
+    given = sum(map(bool, (request.glob, request.targets, request.pasted, request.list_upload, request.list_file)))
+    if given > 1:
+        raise Refusal("Give the targets in one way: as a pattern, a list or a file.")
+    if not given:
+        return None
+    if request.glob:
+        return matching_files(request.glob, files)
+    found = listed_targets(request)
+    if files.folder:
+        found.targets = [with_size(target, files.folder) for target in found.targets]
+    return found
+
+
+def listed_targets(request: LaunchRequest) -> TargetList:
+    if request.list_file:
+        return read_file(request.list_file, request.pick)
+    if request.list_upload:
+        stored = upload_files(request.owner, request.list_upload)
+        if len(stored) != 1:
+            raise Refusal(f"A list of targets is one file, but that upload has {len(stored):,}.")
+        return read_file(bundle_folder(request.list_upload) / stored[0].path, request.pick)
+    if request.pasted:
+        return read_text(request.pasted, request.pick)
+    check_count(len(request.targets))
+    names = enumerate(map(str.strip, request.targets), 1)
+    return TargetList([named_target(number, name, {}) for number, name in names if name])
+
+
+def matching_files(glob: str, files: Files) -> TargetList:
+    if not files.folder:
+        raise Refusal("A pattern needs files to match. Choose a workspace, or upload some.")
+    found = TargetList()
+    for name in files.folder.walk(glob=glob):
+        found.targets.append(with_size(Target(name), files.folder))
+        check_count(len(found.targets))
+    if files.bundle:
+        taken, pattern = {target.name for target in found.targets}, Glob.parse(glob)
+        left = (file.path for file in bundle_files(files.bundle) if file.path not in taken)
+        found.skipped = [Skipped(path, why_left_out(path, pattern)) for path in left]
+    return found
+
+
+def why_left_out(path: str, pattern: Glob) -> str:
+    *folders, name = path.split("/")
+    for folder in folders:
+        pattern = pattern.inside(folder)
+    if not pattern.matches(name):
+        return "does not match the pattern"
+    return "may hold a secret" if is_secret(path) else "listed in .gitignore"
+
+
+def with_size(target: Target, folder: Folder) -> Target:
+    if "://" not in target.name:
+        with suppress(Refusal, ValueError):
+            place = folder.locate(target.name)
+            if place.status and not place.is_folder:
+                return replace(target, size=place.status.st_size)
+    return target
