@@ -1,6 +1,7 @@
 """Selecting a swarm's rows. Pages, the API, exports and tools all ask through here."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 from typing import Any, TypeVar
@@ -16,9 +17,10 @@ from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
 from swarms.tables.sql import AnyMatches, Matches
 
-__all__ = ["Query", "group_rows", "page_of", "parse_filter", "select_leads", "select_results"]
+__all__ = ["Query", "Selection", "group_rows", "page_of", "parse_filter", "select_leads", "select_results"]
 
 MAX_SEARCH = 200
+BATCH = 500
 
 Row = TypeVar("Row", bound=Model)
 
@@ -49,10 +51,27 @@ def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
 
 def page_of(rows: QuerySet[Row], offset: int, limit: int) -> list[Row]:
     """A slice of the rows. Only their keys are sorted, which is much quicker than sorting them whole."""
-    keys = list(rows.values_list("pk", flat=True)[offset : offset + limit])
-    whole = QuerySet(rows.model).filter(pk__in=keys)
-    by_key = {row.pk: row for row in (whole.select_related("result") if rows.model is LeadRow else whole)}
-    return [by_key[key] for key in keys if key in by_key]
+    return _fetch(rows.model, list(rows.values_list("pk", flat=True)[offset : offset + limit]))
+
+
+class Selection:
+    """Results that can be gone through again and again, a batch at a time, holding no cursor open meanwhile."""
+
+    def __init__(self, swarm: Swarm, rows: QuerySet[Result]) -> None:
+        self.swarm, self.rows = swarm, rows
+
+    def __iter__(self) -> Iterator[Result]:
+        keys = list(self.rows.values_list("pk", flat=True))
+        for start in range(0, len(keys), BATCH):
+            yield from _fetch(Result, keys[start : start + BATCH])
+
+    def with_leads(self) -> "Selection":
+        return Selection(self.swarm, self.rows.filter(top_confidence__isnull=False))
+
+    def input_names(self) -> list[str]:
+        """The columns of the input rows, which may differ from row to row."""
+        rows = self.rows.exclude(cells=[]).order_by("position").values_list("cells", flat=True)
+        return list(dict.fromkeys(name for cells in rows.iterator() for name, _ in cells))
 
 
 def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> list[tuple[Any, int]]:
@@ -65,6 +84,12 @@ def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> list[tuple[Any, 
         else:
             counts[int(value) if isinstance(value, float) and value.is_integer() else value] += count
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0] is None, as_text(pair[0])))
+
+
+def _fetch(model: type[Row], keys: list[int]) -> list[Row]:
+    rows: QuerySet[Row] = QuerySet(model).filter(pk__in=keys).order_by()
+    by_key = {row.pk: row for row in (rows.select_related("result") if model is LeadRow else rows)}
+    return [by_key[key] for key in keys if key in by_key]
 
 
 def _search(text: str, texts: tuple[str, ...], documents: tuple[str, ...] = ()) -> Q:

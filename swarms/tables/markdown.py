@@ -1,0 +1,77 @@
+"""The Markdown report: the table, and then each row's evidence."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from swarms.findings.text import as_text
+from swarms.findings.values import Evidence, Finding
+from swarms.models import Result
+from swarms.tables import wording
+from swarms.tables.query import Selection, group_rows
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|^[-+=]|^\d+[.)](?= )")
+
+
+def markdown(results: Selection) -> Iterator[bytes]:
+    return (f"{line}\n".encode() for line in _report(results))
+
+
+def _report(results: Selection) -> Iterator[str]:
+    swarm = results.swarm
+    names = [field.name for field in swarm.fields]
+    yield f"# {_text(str(swarm.mission))}\n"
+    if swarm.mission.is_demo:
+        yield f"**{wording.DEMO_LABEL}**\n"
+    if swarm.objective and swarm.objective != swarm.mission.goal:
+        yield f"{_text(swarm.objective)}\n"
+    counts = ", ".join(f"{count:,} {status}" for status, count in group_rows(swarm, results.rows, "status"))
+    yield f"Swarm {swarm.number} of mission {swarm.mission_id}: {counts or 'no rows'}.\n"
+    yield _table_row(["Row", "Target", "Status", "Read", *map(_text, names)])
+    yield _table_row(["---"] * (4 + len(names)))
+    for result in results:
+        finding = result.finding
+        about = [str(result.position + 1), _text(result.target), finding.status, wording.share_read(finding.coverage)]
+        yield _table_row([*about, *(_cell(finding, name) for name in names)])
+    for result in results:
+        yield "\n".join(_details(result, names))
+
+
+def _details(result: Result, names: list[str]) -> Iterator[str]:
+    finding = result.finding
+    yield f"\n## {result.position + 1}. {_text(result.target)}\n"
+    if finding.status != "success":
+        yield f"**{finding.status.capitalize()}.** {_text(finding.error)}\n"
+    if finding.summary:
+        yield f"{_text(finding.summary)}\n"
+    for name, cell in result.cells:
+        yield f"- {_text(name)} (input): {_text(cell)}"
+    for name in names:
+        yield f"- **{_text(name)}**: {_cell(finding, name)}"
+        if name in finding.evidence:
+            yield _quote(finding.evidence[name])
+    for disagreement in wording.disagreements_of(finding):
+        yield f"- **Parts disagree** on {_text(disagreement)}"
+    for lead in finding.leads:
+        yield f"- **Lead**: {_text(wording.describe_lead(lead))}"
+        yield from map(_quote, lead.evidence)
+
+
+def _cell(finding: Finding, name: str) -> str:
+    check = wording.check_of(finding, name)
+    value = _text(as_text(finding.fields.get(name)))
+    flags = [check] * (check != "verified") + ["disputed"] * (name in finding.disagreements)
+    return f"{value} *({', '.join(flags)})*".strip() if flags else value
+
+
+def _quote(evidence: Evidence) -> str:
+    place = f"verified: {wording.place_of(evidence)}" if evidence.verified else "not found in what was read"
+    return f"  - “{_text(evidence.quote)}” ({_text(place)})"
+
+
+def _table_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _text(text: str) -> str:
+    """Untrusted text, on one line and with no markup left in it."""
+    return _MARKUP.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", " ".join(text.split()))
