@@ -1,0 +1,172 @@
+"""One streamed call to a model. Lanes, rate limits and retries are the gateway's."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Protocol
+
+import aiohttp
+import httpx
+import msgspec
+
+from agents.llm.anthropic_messages import MessagesWire
+from agents.llm.draft import CUT_OFF, Draft, ErrorEvent, is_cut_off
+from agents.llm.errors import Fault, ModelError
+from agents.llm.faults import Refused, classify, scrub
+from agents.llm.openai_chat import ChatWire
+from agents.llm.prices import cost_of
+from agents.llm.request import Endpoint, Request
+from agents.llm.sse import EventSplitter
+from agents.llm.transport import Http
+from agents.llm.watchdog import HOSTED, LOCAL, Patience, ServerQueue, Watchdog
+from agents.llm.wire import Body, Wire
+from agents.steps import Reply, Timing
+
+MOST_BYTES = 64 * 2**20  # of one response; a reply of 128,000 tokens takes about 40 MB as events
+
+
+class Observer(Protocol):
+    def on_headers(self, status: int, headers: Mapping[str, str]) -> None: ...
+
+    def on_first_token(self) -> None: ...
+
+
+class Unobserved:
+    def on_headers(self, status: int, headers: Mapping[str, str]) -> None: ...
+
+    def on_first_token(self) -> None: ...
+
+
+class ModelClient:
+    """Make one for each event loop."""
+
+    def __init__(self, patience: Patience | None = None) -> None:
+        self.http = Http()
+        self.extensions = {"timeout": self.http.timeout.as_dict()}
+        self.patience = patience
+        self.wires: dict[Endpoint, Wire] = {}
+        self.queues: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
+
+    async def aclose(self) -> None:
+        await self.http.aclose()
+
+    async def context_window(self, endpoint: Endpoint) -> int | None:
+        return endpoint.context_window
+
+    async def attempt(self, endpoint: Endpoint, request: Request, observer: Observer, live: list[str]) -> Reply:
+        """Call the model once, appending what it writes to `live`. Only a refused parameter is tried again."""
+        wire, shown = self._wire(endpoint), len(live)
+        while True:
+            try:
+                body = wire.body(request)
+                return await self._call(wire, request, body, observer, wire.draft(live))
+            except UnicodeEncodeError:
+                raise ModelError(Fault.REJECTED, "The prompt holds text that is not valid Unicode.") from None
+            except ModelError as error:
+                del live[shown:]
+                if not (isinstance(error, Refused) and wire.adapt(body, error.detail)):
+                    raise
+
+    def _wire(self, endpoint: Endpoint) -> Wire:
+        if (wire := self.wires.get(endpoint)) is None:
+            wire = self.wires[endpoint] = (MessagesWire if endpoint.dialect == "anthropic" else ChatWire)(endpoint)
+        return wire
+
+    async def _call(self, wire: Wire, request: Request, body: Body, observer: Observer, draft: Draft) -> Reply:
+        endpoint = wire.endpoint
+        sent = httpx.Request(
+            "POST", wire.url, headers=wire.headers, content=msgspec.json.encode(body), extensions=self.extensions
+        )
+        patience = self.patience or (LOCAL if endpoint.free else HOSTED)
+        try:
+            async with asyncio.timeout(None) as timeout:
+                watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url])
+                try:
+                    response = await self.http.send(sent, stream=True)
+                    try:
+                        await _receive(endpoint, response, draft, observer, watchdog)
+                    finally:
+                        await response.aclose()
+                finally:
+                    watchdog.timer.cancel()
+        except ErrorEvent as event:
+            raise classify(endpoint, 200, event.args[0], {}) from None
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise ModelError(Fault.TRANSIENT, f"{endpoint.name} sent a malformed reply ({error}).") from None
+        except (httpx.RequestError, aiohttp.ClientError, OSError) as error:
+            if not draft.ended:
+                raise _connection_error(wire, error, watchdog) from None
+        return _reply(wire, request, draft, watchdog)
+
+
+async def _receive(
+    endpoint: Endpoint, response: httpx.Response, draft: Draft, observer: Observer, watchdog: Watchdog
+) -> None:
+    status, headers = response.status_code, dict(response.headers.items())
+    observer.on_headers(status, headers)
+    kind = headers.get("content-type", "")
+    if status != 200:
+        raise classify(endpoint, status, await _whole(response), headers)
+    if "html" in kind:
+        raise ModelError(Fault.UNUSABLE, f"{endpoint.name} answered with a web page. Check the base URL.")
+    if "application/json" in kind:
+        draft.take(await _whole(response))
+        draft.ended = draft.begun
+        return
+    split, take, now, queue, received = EventSplitter().feed, draft.take, watchdog.loop.time, watchdog.queue, 0
+    async for chunk in response.stream:  # type: ignore[union-attr]
+        for event in split(chunk):
+            take(event)
+        watchdog.heard = now()
+        if draft.begun:
+            queue.moved = watchdog.heard
+            if watchdog.begun is None:
+                watchdog.begin()
+                observer.on_first_token()
+        if (received := received + len(chunk)) > MOST_BYTES:
+            raise ModelError(Fault.REJECTED, f"{endpoint.name} sent more than {MOST_BYTES >> 20} MB in one reply.")
+        if draft.ended:
+            watchdog.linger()
+    if not draft.ended:
+        for event in split(b"\n\n"):  # the last event may lack its blank line
+            take(event)
+
+
+async def _whole(response: httpx.Response) -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            break
+    return bytes(body)
+
+
+def _connection_error(wire: Wire, error: Exception, watchdog: Watchdog) -> ModelError:
+    name = wire.endpoint.name
+    if watchdog.timeout.expired():
+        return ModelError(Fault.TRANSIENT, f"{name} {watchdog.verdict}.")
+    hopeless = (aiohttp.ClientConnectorCertificateError, httpx.UnsupportedProtocol)
+    fault = Fault.UNUSABLE if isinstance(error, hopeless) or isinstance(error.__cause__, hopeless) else Fault.TRANSIENT
+    reason = scrub(str(error), wire.endpoint)[:300] or type(error).__name__
+    return ModelError(fault, f"The connection to {name} at {wire.url.netloc.decode()} failed: {reason}")
+
+
+def _reply(wire: Wire, request: Request, draft: Draft, watchdog: Watchdog) -> Reply:
+    endpoint, now = wire.endpoint, watchdog.loop.time()
+    if not (draft.stop_reason or draft.ended):
+        raise ModelError(Fault.TRANSIENT, f"{endpoint.name} broke off its reply.")
+    if draft.stop_reason in ("content_filter", "refusal"):
+        raise ModelError(Fault.REJECTED, f"{endpoint.name} declined to answer ({draft.stop_reason}).")
+    calls, usage = draft.finished_calls(request), draft.usage(request)
+    at_limit = usage.output_tokens >= wire.max_tokens(request)
+    begun = watchdog.begun or now
+    return Reply(
+        text="".join(draft.text),
+        calls=calls,
+        usage=usage,
+        cost_usd=0.0 if endpoint.free else cost_of(usage, endpoint.price) if endpoint.price else None,
+        truncated=draft.stop_reason in CUT_OFF or any(is_cut_off(call, at_limit) for call in calls),
+        echo=draft.echo(),
+        notices=wire.notices(request),
+        timing=Timing(first_token=round(begun - watchdog.sent, 4), working=round(now - begun, 4)),
+    )
