@@ -12,14 +12,18 @@ MB = 1 << 20
 MAX_TEXT_BYTES = 64 * MB
 
 
+class Binary(Refusal):
+    """The bytes are not text."""
+
+
 @contextmanager
-def opened(real_path: str, flags: int = 0) -> Iterator[int]:
+def opened(real_path: str) -> Iterator[int]:
     """A descriptor for a path whose links were resolved and checked, even if one has been swapped in since."""
-    descriptor = os.open(real_path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | flags)
+    descriptor = os.open(real_path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
     try:
         if sys.platform == "linux":
-            reached = os.readlink(f"/proc/self/fd/{descriptor}").removesuffix(" (deleted)")
-            if reached.casefold() != real_path.removesuffix(" (deleted)").casefold():
+            reached = os.readlink(f"/proc/self/fd/{descriptor}")  # noqa: PTH115 (the hot path)
+            if real_path.casefold() not in (reached.casefold(), reached.casefold().removesuffix(" (deleted)")):
                 raise Refusal("it was moved while it was being opened. Try again.")
         yield descriptor
     finally:
@@ -46,14 +50,18 @@ def version_of(status: os.stat_result) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text and its encoding, however it was saved."""
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes) -> str:
+    import chardet
 
-    best = from_bytes(data).best()
-    if best is None:
-        raise Refusal("it is a binary file, not text, PDF, DOCX, XLSX or HTML.")
-    return str(best), best.encoding
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise Binary("it is a binary file, not text, PDF, DOCX, XLSX or HTML.")
+    return encoding
+
+
+def text_of(data: bytes) -> str:
+    """Text, however it was saved."""
+    return as_utf8(data) or data.decode(encoding_of(data), "replace")
 
 
 def as_utf8(data: bytes) -> str | None:
@@ -75,7 +83,3 @@ def explained(name: str, verb: str = "read") -> Iterator[None]:
         raise Refusal(f"Cannot {verb} {name}: {(error.strerror or str(error)).lower()}.") from None
     except Refusal as refusal:
         raise Refusal(f"Cannot {verb} {name}: {refusal}") from None
-
-
-def text_of(data: bytes) -> str:
-    return as_utf8(data) or (decode(data)[0] if data else "")

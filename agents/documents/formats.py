@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO
 
-from agents.documents.files import MAX_TEXT_BYTES, MB, as_utf8, check_file, decode
+from agents.documents.files import MAX_TEXT_BYTES, MB, check_file, encoding_of
 from agents.documents.text import Page
 from agents.errors import Refusal
 
@@ -63,8 +63,8 @@ def unreadable_reason(path: Path) -> str:
                 file.seek(max(0, status.st_size - 2048))
                 if b"%%EOF" not in file.read():
                     return "It is cut short. Download or save it again."
-            elif not kind and b"\0" in (head := file.read(4096)) and as_utf8(head) is None:
-                decode(head)
+            elif not kind and b"\0" in (head := file.read(4096)):
+                encoding_of(head)
     except OSError as error:
         return f"{os.strerror(error.errno or 0)}."
     except Refusal as refusal:

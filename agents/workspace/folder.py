@@ -16,7 +16,7 @@ from agents.documents.reader import read_text
 from agents.documents.text import Text
 from agents.errors import Refusal
 from agents.workspace.globs import Glob, Ignores, is_ignored, with_gitignore
-from agents.workspace.rules import is_protected, is_secret, refuse_keys
+from agents.workspace.rules import is_secret, refuse_keys
 
 LOCAL = "local"  # the one writable folder of a package
 MAX_PATH = 4096
@@ -116,18 +116,6 @@ class Folder:
         if self.is_hidden(base, real) or (real != whole and self.is_hidden(base, whole)):
             raise Refusal(f"{name or '.'} is off limits: no tool may see credentials, keys or Hydra's own data.")
         return Place(name, real, base, status)
-
-    def locate_for_writing(self, path: str) -> Place:
-        place = self.locate(path)
-        # The workspace's own hydra.json or .git may be a link to an innocent name.
-        aliases = [os.path.realpath(f"{place.base}/{name}").casefold() for name in ("hydra.json", ".git")]
-        real = place.real.casefold()
-        if is_protected(place.name) or is_protected(real) or any(within(real, alias) for alias in aliases):
-            raise Refusal(f"{place.name} is protected: no tool writes hydra.json or anything in .git.")
-        for mount in self.mounts:
-            if within(real, mount.casefold()) and not place.real.startswith(f"{mount}/{LOCAL}/"):
-                raise Refusal(f"{place.name} belongs to this head's package, which is read-only. Write in {LOCAL}/.")
-        return place
 
     async def text(self, place: Place, *, raw: bool = False) -> Text:
         with explained(place.name or "."):

@@ -13,7 +13,7 @@ _SECRET = re.compile(
       | [^/]*(?:privkey|private[-_.]?key|[-_.]key)\.(?:pem|der)$ | key\.(?:pem|der)$
       | (?:\.ssh|\.gnupg|\.aws|\.git-credentials|[._]netrc|\.gitconfig|\.gitcookies|\.pgpass|\.pypirc)(?:/|$)
       | \.config/(?:git|gh)(?:/|$)
-      | [^/]*\.git/(?:(?:modules|worktrees)/.*/)?(?:config|credentials)(?:[.~][^/]*)?$
+      | [^/]*\.git/(?:(?:modules|worktrees)/.*/)?(?:(?:config|credentials)(?:[.~][^/]*)?$|fetch_head$|logs(?:/|$))
     )""",
     re.VERBOSE | re.DOTALL,
 )

@@ -8,14 +8,14 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from agents.documents import store
-from agents.documents.files import explained
+from agents.documents.files import Binary, explained
 from agents.documents.formats import kind_of
 from agents.documents.reader import stored_text
 from agents.documents.text import Text
 from agents.errors import Refusal
 from agents.steps import Passage
 from agents.workspace.folder import Folder, Place
-from agents.workspace.rules import refuse_keys
+from agents.workspace.rules import holds_key, refuse_keys
 
 MAX_MATCHES = 100
 LINE_CHARS = 500
@@ -67,12 +67,14 @@ def find_matches(folder: Folder, arguments: GrepArguments, room: int) -> Matches
             if text is None:
                 matches.unextracted.append(place)
                 continue
+            if not named and holds_key(text.body):
+                continue
             refuse_keys(text.body)
         except (Refusal, OSError) as error:
             if named:
                 with explained(place.name, "search"):
                     raise
-            if "binary" not in str(error) and "private key" not in str(error):
+            if not isinstance(error, Binary):
                 matches.unsearched.append(place.name)
             continue
         if text.blank_pages:
