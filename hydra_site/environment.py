@@ -7,12 +7,8 @@ from urllib.parse import urlsplit
 
 from agents.errors import Refusal
 
-POSTGRESQL_OPTIONS = {
-    "connect_timeout": 3,
-    "tcp_user_timeout": 10_000,
-    # A worker that freezes inside a transaction must lose its locks before its lease passes to another.
-    "options": "-c idle_in_transaction_session_timeout=5000",
-}
+# A worker that freezes inside a transaction must lose its locks before its lease passes to another.
+END_FROZEN_TRANSACTIONS = "-c idle_in_transaction_session_timeout=5000"
 SQLITE_OPTIONS = {
     "transaction_mode": "IMMEDIATE",
     "timeout": 30,
@@ -33,6 +29,13 @@ def count(name: str) -> int | None:
     if value and not (value.isdecimal() and int(value) > 0):
         raise Refusal(f"{name} is {value!r}. Set it to a whole number from 1 up, or unset it.")
     return int(value) if value else None
+
+
+def choice(name: str, default: str, *others: str) -> str:
+    value = text(name).upper() or default
+    if value not in (default, *others):
+        raise Refusal(f"{name} must be one of {', '.join((default, *others))}.")
+    return value
 
 
 def url(name: str, *schemes: str) -> str:
@@ -61,4 +64,8 @@ def database(name: str, sqlite_file: Path) -> dict[str, Any]:
     import environ
 
     config: dict[str, Any] = environ.Env.db_url_config(address)
-    return config | {"OPTIONS": POSTGRESQL_OPTIONS | config.get("OPTIONS", {})}
+    if not config["NAME"]:
+        raise Refusal(f"{name} names no database. Write it as postgresql://USER:PASSWORD@HOST/DATABASE.")
+    options = {"connect_timeout": 3, "tcp_user_timeout": 10_000} | config.get("OPTIONS", {})
+    options["options"] = f"{END_FROZEN_TRANSACTIONS} {options.get('options', '')}".strip()
+    return config | {"OPTIONS": options}

@@ -45,7 +45,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "django.contrib.humanize",
     "django_htmx",
     "axes",
     *FEATURES,
@@ -115,7 +114,8 @@ AXES_ENABLE_ADMIN = False
 
 # Where it is served
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [*LOOPBACK_HOSTS]
 if HYDRA_URL:
     ALLOWED_HOSTS.append(urlsplit(HYDRA_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [HYDRA_URL]
@@ -133,6 +133,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": environment.text("HYDRA_LOG_LEVEL").upper() or "WARNING"},
+    "root": {"handlers": ["stderr"], "level": environment.choice("HYDRA_LOG_LEVEL", "WARNING", "ERROR", "INFO")},
     "loggers": {"django": {"handlers": [], "level": "NOTSET"}, "django.request": {"level": "ERROR"}},
 }

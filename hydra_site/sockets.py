@@ -1,18 +1,16 @@
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.middleware import BaseMiddleware
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
-from django.http.request import split_domain_port, validate_host
+from django.http.request import split_domain_port
 
 
 def is_same_origin(origin: str, host: str) -> bool:
     """The port counts too: a page of another program on localhost is sent Hydra's cookies."""
     if origin in settings.CSRF_TRUSTED_ORIGINS:
         return True
-    scheme = urlsplit(settings.HYDRA_URL).scheme or "http"
-    return origin == f"{scheme}://{host}" and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return origin == f"http://{host}" and split_domain_port(host)[0] in settings.LOOPBACK_HOSTS
 
 
 class SocketGuard(BaseMiddleware):

@@ -43,10 +43,11 @@ class Installation:
         self.folder, self.home, self.project = folder, folder / "home", folder / "project"
         self.project.mkdir()
         self.env = {"HYDRA_HOME": str(self.home), "HYDRA_PROJECT": ""}
+        self.script = ROOT / "manage.py"
         self.processes = []
 
     def start(self, *arguments, **env):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        command = [sys.executable, self.script, *map(str, arguments)]
         variables = os.environ | {name: str(value) for name, value in (self.env | env).items()}
         self.processes.append(Process(command, self.folder, cwd=self.project, env=variables))
         return self.processes[-1]

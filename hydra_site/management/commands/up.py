@@ -1,4 +1,3 @@
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -21,7 +20,6 @@ class Command(SiteCommand):
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 takes a free one (default: %(default)s)")
 
     def handle(self, *, port: int, **options: Any) -> None:
-        sys.setswitchinterval(0.001)  # so that pages stay quick while the engine's thread is busy
         with until_signalled() as wait:
             dashboard = Dashboard("127.0.0.1", port)
             ensure_migrated()
