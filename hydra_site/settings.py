@@ -114,8 +114,7 @@ AXES_ENABLE_ADMIN = False
 
 # Where it is served
 
-LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-ALLOWED_HOSTS = [*LOOPBACK_HOSTS]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if HYDRA_URL:
     ALLOWED_HOSTS.append(urlsplit(HYDRA_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [HYDRA_URL]

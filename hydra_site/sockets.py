@@ -3,14 +3,13 @@ from typing import Any
 from channels.middleware import BaseMiddleware
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
-from django.http.request import split_domain_port
+from django.http.request import split_domain_port, validate_host
 
 
 def is_same_origin(origin: str, host: str) -> bool:
     """The port counts too: a page of another program on localhost is sent Hydra's cookies."""
-    if origin in settings.CSRF_TRUSTED_ORIGINS:
-        return True
-    return origin == f"http://{host}" and split_domain_port(host)[0] in settings.LOOPBACK_HOSTS
+    is_direct = origin == f"http://{host}" and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return origin in settings.CSRF_TRUSTED_ORIGINS or (is_direct and not settings.SECURE_SSL_REDIRECT)
 
 
 class SocketGuard(BaseMiddleware):

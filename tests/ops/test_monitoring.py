@@ -14,7 +14,7 @@ GAUGE = {
     "model": 'local/odd "name"',
     "heavy": {"size": 16, "busy": 12, "waiting": 40},
     "fast": {"size": 2, "busy": 0, "waiting": 0},
-    **{"rpm": 900, "rpm_limit": 1200, "tpm": 52_000, "tpm_limit": None, "throttled": True},
+    "rpm": 900, "rpm_limit": 1200, "tpm": 52_000, "tpm_limit": None, "throttled": True,
 }
 
 
@@ -23,7 +23,9 @@ def add_worker(name, silent_for=0):
 
 
 def add_waiting_mission(key):
-    mission = Mission.objects.create(goal="Read <b>", head_snapshot={"name": "general"}, budget=Budget.objects.create(), calls=3)
+    mission = Mission.objects.create(
+        goal="Read <b>", head_snapshot={"name": "general"}, budget=Budget.objects.create(), calls=3
+    )
     Job.objects.create(mission=mission, kind="run", key=key, state="waiting", reason="A worker that has /srv/docs")
 
 

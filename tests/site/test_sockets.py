@@ -7,7 +7,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.testing import WebsocketCommunicator
 
 from hydra_site.layers import ServerLoopLayer
-from hydra_site.sockets import SocketGuard
+from hydra_site.sockets import SocketGuard, is_same_origin
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -19,7 +19,6 @@ pytestmark = pytest.mark.django_db(transaction=True)
         (True, "https://hydra.example.com", "127.0.0.1:8000", True),
         (False, "http://localhost:8000", "localhost:8000", False),
         (True, "http://localhost:3000", "localhost:8000", False),
-        (True, "http://hydra.example.com", "hydra.example.com", False),
         (True, "http://other.example.com", "other.example.com", False),
         (True, "null", "localhost:8000", False),
         (True, "", "", False),
@@ -32,6 +31,11 @@ async def test_a_socket_needs_sign_in_and_hydras_own_origin(settings, is_authent
     socket.scope["user"] = SimpleNamespace(is_authenticated=is_authenticated)
     assert (await socket.connect(10))[0] == admitted
     await socket.disconnect()
+
+
+def test_behind_tls_a_plain_http_page_is_another_origin(settings):
+    settings.ALLOWED_HOSTS, settings.SECURE_SSL_REDIRECT = ["hydra.example.com"], True
+    assert not is_same_origin("http://hydra.example.com", "hydra.example.com")
 
 
 async def test_sends_from_another_loop_wake_the_server_and_keep_their_order():

@@ -40,7 +40,9 @@ def test_a_taken_port_is_named(hydra):
         port = other.getsockname()[1]
         process = hydra.run("up", "--port", port)
     assert process.returncode == 1
-    assert process.err == f"Hydra cannot listen on 127.0.0.1:{port}: Address already in use. Choose another with --port.\n"
+    assert (
+        process.err == f"Hydra cannot listen on 127.0.0.1:{port}: Address already in use. Choose another with --port.\n"
+    )
 
 
 def test_link_gives_a_fresh_link_to_the_running_dashboard(hydra):

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from swarms.engine.embedded import start_engine, stop_engine
 
 from agents.heads.resolver import head_problems, project_file
 from hydra_site.address import DEFAULT_PORT, dashboard_url, remember_address
@@ -11,6 +10,7 @@ from hydra_site.lifetime import until_signalled
 from hydra_site.management.base import SiteCommand
 from hydra_site.server import Dashboard
 from hydra_site.signin import first_admin, link_for
+from swarms.engine.embedded import start_engine, stop_engine
 
 
 class Command(SiteCommand):

@@ -1,10 +1,9 @@
 from typing import Any
 
-from swarms.engine.embedded import start_engine, stop_engine
-
 from hydra_site.database import ensure_migrated
 from hydra_site.lifetime import until_signalled
 from hydra_site.management.base import SiteCommand, require_redis
+from swarms.engine.embedded import start_engine, stop_engine
 
 
 class Command(SiteCommand):
