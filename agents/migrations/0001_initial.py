@@ -112,7 +112,13 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.SlugField(unique=True)),
-                ("path", models.CharField(help_text="The folder's absolute path, as workers see it.", max_length=1000)),
+                (
+                    "path",
+                    models.CharField(
+                        help_text="The folder's absolute path, the same for the dashboard and every worker.",
+                        max_length=1000,
+                    ),
+                ),
                 (
                     "users",
                     models.ManyToManyField(

@@ -1,4 +1,6 @@
+import re
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
@@ -78,6 +80,11 @@ class Provider(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        if self.is_default:
+            Provider.objects.exclude(pk=self.pk).update(is_default=False)
+
     @property
     def service(self) -> Preset:
         return PRESETS[self.preset]
@@ -102,6 +109,8 @@ class Provider(models.Model):
             errors["base_url"] = "This service has no usual address, so enter yours."
         if self.preset in PRESETS and not self.model:
             errors["default_model"] = "Name a model that this server has."
+        if self.default_model and not re.fullmatch(r"[!-~]+", self.default_model):
+            errors["default_model"] = "Write the model's id, without spaces, such as gpt-4o-mini."
         if errors:
             raise ValidationError(errors)
 

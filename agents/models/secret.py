@@ -4,6 +4,7 @@ import base64
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
+from django import forms
 from django.conf import settings
 from django.db import models
 from django.db.models.query_utils import DeferredAttribute
@@ -86,6 +87,15 @@ class SecretField(Column):
 
     def get_prep_value(self, value: Secret | str) -> str:
         return self.to_python(value).sealed
+
+    def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
+        from agents.admin.secrets import SecretFormField
+
+        return super().formfield(*args, **{"form_class": SecretFormField, **kwargs})
+
+    def save_form_data(self, instance: models.Model, data: Secret | None) -> None:
+        if data is not None:
+            super().save_form_data(instance, data)
 
     def value_to_string(self, obj: models.Model) -> str:
         return self.get_prep_value(self.value_from_object(obj))

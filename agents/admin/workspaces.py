@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from agents.admin.base import ModelAdmin
+from agents.models import Workspace
+from agents.models.workspace import folder_problem
+
+
+class WorkspaceAdmin(ModelAdmin):
+    list_display = ["name", "path", "granted_to", "state"]
+    filter_horizontal = ["users"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Workspace]:
+        return super().get_queryset(request).prefetch_related("users")
+
+    @admin.display(description="granted to")
+    def granted_to(self, workspace: Workspace) -> str:
+        return ", ".join(["Staff", *sorted(user.get_username() for user in workspace.users.all())])
+
+    @admin.display(description="state")
+    def state(self, workspace: Workspace) -> str:
+        return folder_problem(Path(workspace.path)) or "Ready"
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Workspaces"})
