@@ -36,7 +36,7 @@ class OverrideInline(StackedInline):
         (
             None,
             {
-                "description": "Prices are US dollars per million tokens. Hydra looks up or learns what you leave empty.",
+                "description": "Prices are US dollars per million tokens. Hydra finds out what you leave empty.",
                 "fields": [
                     "model",
                     ("input_price", "output_price", "cached_price", "cache_write_price"),

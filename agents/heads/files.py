@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from agents.errors import Refusal
 from agents.heads.layers import Layer, Source
-from agents.heads.parser import Parser, Stamp, stamp
+from agents.heads.parser import Parser, ProjectParser, Stamp, stamp
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def _load(source: Source, folder: Path, paths: list[Path]) -> list[Layer]:
 
 
 def _read(source: Source, path: Path, previous: Layer | None) -> Reading:
-    parser = Parser(path, source, _admit_to_project) if source == Source.PROJECT else Parser(path, source)
+    parser = ProjectParser(path, Path(settings.HYDRA_HOME)) if source == Source.PROJECT else Parser(path, source)
     copy, at = _copy_of(source, path), time.time_ns()
     try:
         layer = parser.parse()
@@ -93,16 +93,6 @@ def _read(source: Source, path: Path, previous: Layer | None) -> Reading:
         if layer != previous:
             _keep(copy, layer)
     return Reading(layer, parser.stamps, at)
-
-
-def _admit_to_project(path: Path) -> None:
-    """A prompt is sent to a provider, so a project may name only what an agent in its folder could read."""
-    from agents.workspace.folder import Folder
-
-    root, real = Path(settings.HYDRA_PROJECT).resolve(), Path(os.path.realpath(path))
-    if not real.is_relative_to(root):
-        raise Refusal(f"{path} leads outside the project's folder. Copy it into {root}.")
-    Folder(root, home=Path(settings.HYDRA_HOME)).resolve(str(real.relative_to(root)))
 
 
 def _copy_of(source: Source, path: Path) -> Path:

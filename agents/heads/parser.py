@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from agents.errors import Refusal
 from agents.heads.fields import FIELDS, NAME, NAME_RULE, Changes, shown, suggestion
 from agents.heads.layers import Layer, Source
+from agents.workspace.rules import holds_key, is_secret
 
 MAX_FILE_BYTES = 2_000_000
 MAX_TOTAL_BYTES = 20_000_000
@@ -34,10 +35,8 @@ def stamp(path: Path) -> Stamp:
 
 
 class Parser:
-    """`admit` sees every path before it is opened, and raises Refusal to keep it out."""
-
-    def __init__(self, path: Path, source: Source, admit: Callable[[Path], object] = lambda path: None) -> None:
-        self.path, self.source, self.admit = path, source, admit
+    def __init__(self, path: Path, source: Source) -> None:
+        self.path, self.source = path, source
         self.stamps: dict[Path, Stamp] = {}  # all that the result depends on, whether it is good or wrong
         self.hash = hashlib.sha256(os.fsencode(path))
         self.bytes_read = 0
@@ -112,8 +111,33 @@ class Parser:
 
     def _inspect(self, path: Path) -> os.stat_result:
         self.stamps[path] = stamp(path)
-        self.admit(path)
+        self._admit(path)
         return path.stat()
+
+    def _admit(self, path: Path) -> None:
+        """A person's own file may name any path."""
+
+
+class ProjectParser(Parser):
+    """A prompt is sent to a provider, so a stranger's file may name only harmless text in its own folder."""
+
+    def __init__(self, path: Path, home: Path) -> None:
+        super().__init__(path, Source.PROJECT)
+        self.root, self.home = path.parent.resolve(), home.resolve()
+
+    def _admit(self, path: Path) -> None:
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.root):
+            raise Refusal(f"{path} leads outside the project's folder. Copy it into {self.root}.")
+        is_hydras = self.home.is_relative_to(self.root) and real.is_relative_to(self.home)
+        if is_hydras or is_secret(real.relative_to(self.root.parent).as_posix()):
+            raise Refusal(f"{path} is secret, or is Hydra's own data. Name another file.")
+
+    def _prompt(self, path: Path) -> str:
+        text = super()._prompt(path)
+        if path.resolve().suffix.lower() not in (".md", ".txt") or holds_key(text):
+            raise Refusal(f"{path} may hold a secret. A project's prompt is a .md or .txt file with no private key.")
+        return text
 
 
 @contextmanager

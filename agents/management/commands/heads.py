@@ -2,9 +2,8 @@ import json
 from typing import Any
 
 import msgspec
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandParser
 
-from agents.errors import Refusal
 from agents.heads.export import export_heads
 from agents.heads.layers import Source
 from agents.heads.resolver import distrust_project, head_problems, resolve_heads, trust_project
@@ -56,9 +55,6 @@ def _as_text() -> str:
 
 
 def _trust() -> str:
-    try:
-        project = trust_project()
-    except Refusal as refusal:
-        raise CommandError(refusal) from None
+    project = trust_project()
     lines = [f"Trusted {project.asked.path}, until it or one of its prompt files changes."]
     return "\n".join(lines + [f"  {widening}" for widening in project.widenings])
