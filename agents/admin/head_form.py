@@ -39,8 +39,9 @@ class HeadForm(ModelForm):
         self.head = self.resolution.heads.get(name) or blank_head(name)
         self.unedited = self.resolution.unedited.get(name) or blank_head(name)
         peers = {*self.resolution.heads, *self.head.peers, *self.unedited.peers} - ({name} - {*self.head.peers})
+        shown_earlier = forms.MultipleHiddenInput().value_from_datadict(self.data, self.files, "initial-tools") or []
         choices = {
-            "tools": tool_choices([*self.head.tools, *self.unedited.tools]),
+            "tools": tool_choices([*self.head.tools, *self.unedited.tools, *shown_earlier]),
             "peers": [(peer, peer) for peer in sorted(peers)],
         }
         for key in EDITABLE:

@@ -21,7 +21,7 @@ class Prose(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(initial) != self.to_python(data)
+        return super().has_changed(self.to_python(initial), data)
 
 
 class NameList(forms.Field):

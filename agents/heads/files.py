@@ -87,7 +87,7 @@ def _read(source: Source, path: Path, previous: Layer | None) -> Reading:
         good = _recall(copy) or previous or Layer(source, path=str(path))
         outcome = "its last good version is in use" if good.fingerprint else "the file is ignored"
         layer = replace(good, problem=f"{refusal} Until then, {outcome}.")
-        if layer != previous:
+        if previous and layer != previous:  # a process that is starting prints the problems itself
             log.warning("%s", layer.problem)
     else:
         if layer != previous:
