@@ -17,12 +17,14 @@ from agents.llm.openai_chat import ChatWire
 from agents.llm.prices import cost_of
 from agents.llm.request import Endpoint, Request
 from agents.llm.sse import EventSplitter
-from agents.llm.transport import Http
+from agents.llm.tokens import estimate_tokens
+from agents.llm.transport import MOST_BYTES, Http, whole_body
 from agents.llm.watchdog import HOSTED, LOCAL, Patience, ServerQueue, Watchdog
+from agents.llm.windows import Windows
 from agents.llm.wire import Body, Wire
 from agents.steps import Reply, Timing
 
-MOST_BYTES = 64 * 2**20  # of one response; a reply of 128,000 tokens takes about 40 MB as events
+ROOM_TO_REPLY = 128  # tokens
 
 
 class Observer(Protocol):
@@ -44,26 +46,34 @@ class ModelClient:
         self.http = Http()
         self.extensions = {"timeout": self.http.timeout.as_dict()}
         self.patience = patience
+        self.windows = Windows(self.http)
         self.wires: dict[Endpoint, Wire] = {}
         self.queues: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
 
     async def aclose(self) -> None:
+        self.windows.cancel()
         await self.http.aclose()
 
     async def context_window(self, endpoint: Endpoint) -> int | None:
-        return endpoint.context_window
+        try:
+            return endpoint.context_window or (await self.windows.of(self._wire(endpoint))).tokens
+        except ModelError:  # a malformed endpoint, which the first call will report
+            return None
 
     async def attempt(self, endpoint: Endpoint, request: Request, observer: Observer, live: list[str]) -> Reply:
         """Call the model once, appending what it writes to `live`. Only a refused parameter is tried again."""
         wire, shown = self._wire(endpoint), len(live)
         while True:
             try:
+                self._check_fit(wire, request)
                 body = wire.body(request)
                 return await self._call(wire, request, body, observer, wire.draft(live))
             except UnicodeEncodeError:
                 raise ModelError(Fault.REJECTED, "The prompt holds text that is not valid Unicode.") from None
             except ModelError as error:
                 del live[shown:]
+                if error.fault is Fault.CONTEXT_TOO_LONG:
+                    self.windows.doubt(wire)
                 if not (isinstance(error, Refused) and wire.adapt(body, error.detail)):
                     raise
 
@@ -71,6 +81,17 @@ class ModelClient:
         if (wire := self.wires.get(endpoint)) is None:
             wire = self.wires[endpoint] = (MessagesWire if endpoint.dialect == "anthropic" else ChatWire)(endpoint)
         return wire
+
+    def _check_fit(self, wire: Wire, request: Request) -> None:
+        """Ollama cuts a long prompt without a word, and an admin who sets a window may be speaking of Ollama."""
+        served = self.windows.known.get(wire)
+        window = wire.endpoint.context_window or (served.tokens if served and served.cuts_silently else None)
+        if window and (needed := estimate_tokens(request) + min(ROOM_TO_REPLY, request.max_output_tokens)) > window:
+            raise ModelError(
+                Fault.CONTEXT_TOO_LONG,
+                f"The prompt needs about {needed:,} tokens, but the context window of {wire.endpoint.name} is "
+                f"{window:,}. Shorten it, or serve a larger window: for Ollama, raise OLLAMA_CONTEXT_LENGTH.",
+            )
 
     async def _call(self, wire: Wire, request: Request, body: Body, observer: Observer, draft: Draft) -> Reply:
         endpoint = wire.endpoint
@@ -80,7 +101,7 @@ class ModelClient:
         patience = self.patience or (LOCAL if endpoint.free else HOSTED)
         try:
             async with asyncio.timeout(None) as timeout:
-                watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url])
+                watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url], request.stream_seconds)
                 try:
                     response = await self.http.send(sent, stream=True)
                     try:
@@ -106,11 +127,11 @@ async def _receive(
     observer.on_headers(status, headers)
     kind = headers.get("content-type", "")
     if status != 200:
-        raise classify(endpoint, status, await _whole(response), headers)
+        raise classify(endpoint, status, await whole_body(response), headers)
     if "html" in kind:
         raise ModelError(Fault.UNUSABLE, f"{endpoint.name} answered with a web page. Check the base URL.")
     if "application/json" in kind:
-        draft.take(await _whole(response))
+        draft.take(await whole_body(response))
         draft.ended = draft.begun
         return
     split, take, now, queue, received = EventSplitter().feed, draft.take, watchdog.loop.time, watchdog.queue, 0
@@ -132,19 +153,10 @@ async def _receive(
             take(event)
 
 
-async def _whole(response: httpx.Response) -> bytes:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            break
-    return bytes(body)
-
-
 def _connection_error(wire: Wire, error: Exception, watchdog: Watchdog) -> ModelError:
     name = wire.endpoint.name
     if watchdog.timeout.expired():
-        return ModelError(Fault.TRANSIENT, f"{name} {watchdog.verdict}.")
+        return ModelError(watchdog.fault, f"{name} {watchdog.verdict}.")
     hopeless = (aiohttp.ClientConnectorCertificateError, httpx.UnsupportedProtocol)
     fault = Fault.UNUSABLE if isinstance(error, hopeless) or isinstance(error.__cause__, hopeless) else Fault.TRANSIENT
     reason = scrub(str(error), wire.endpoint)[:300] or type(error).__name__

@@ -10,6 +10,7 @@ from httpx_aiohttp import AiohttpTransport
 
 CONNECT_TIMEOUT = 30
 KEEP_ALIVE = 30
+MOST_BYTES = 64 * 2**20  # of one response; a reply of 128,000 tokens takes about 40 MB as events
 HANDSHAKE_GAP = 0.004  # a TLS handshake takes about 2 ms of the loop, and a thousand at once would stall it
 
 
@@ -58,6 +59,15 @@ class Routes(httpx.AsyncBaseTransport):
     async def aclose(self) -> None:
         for pool in self.pools.values():
             await pool.aclose()
+
+
+async def whole_body(response: httpx.Response) -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            break
+    return bytes(body)
 
 
 def proxy_for(url: httpx.URL) -> httpx.Proxy | None:

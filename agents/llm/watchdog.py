@@ -1,7 +1,10 @@
 """When to give up on a call. One timer serves a whole call: chunks only note the time."""
 
 import asyncio
+import math
 from dataclasses import dataclass
+
+from agents.llm.errors import Fault
 
 LINGER = 1.0  # after the last event, for the response to end so that its connection can be used again
 
@@ -27,36 +30,47 @@ class ServerQueue:
 class Watchdog:
     """Expires `timeout`. The clocks do not run while the server is seen to be busy with earlier calls."""
 
-    __slots__ = ("begun", "heard", "loop", "patience", "queue", "sent", "start", "timeout", "timer", "verdict")
+    fault = Fault.TRANSIENT
+    verdict = "timed out"
 
-    def __init__(self, timeout: asyncio.Timeout, patience: Patience, queue: ServerQueue) -> None:
+    def __init__(self, timeout: asyncio.Timeout, patience: Patience, queue: ServerQueue, lease: float | None) -> None:
         self.timeout, self.patience, self.queue = timeout, patience, queue
+        self.lease = lease or math.inf  # seconds from the first token
         self.loop = asyncio.get_running_loop()
         self.sent = self.start = self.heard = self.loop.time()
         self.begun: float | None = None
-        self.verdict = "timed out"
-        self.timer = self.loop.call_later(min(patience.silence, patience.overall), self.check)
+        self.ended = False
+        self.timer = self.loop.call_later(min(patience.silence, patience.overall, self.lease), self.check)
 
     def begin(self) -> None:
         self.begun = self.start = self.loop.time()
         self.queue.newest_served = max(self.queue.newest_served, self.sent)
 
     def linger(self) -> None:
-        self.timer.cancel()
-        self.timer = self.loop.call_later(LINGER, self.timeout.reschedule, 0)
+        if not self.ended:
+            self.ended = True
+            self.timer.cancel()
+            self.timer = self.loop.call_later(LINGER, self.expire)
 
     def check(self) -> None:
+        now, patience = self.loop.time(), self.patience
         # Calls sent at about the same time arrive in any order.
-        overtaken = self.queue.newest_served > self.sent + self.patience.silence / 10
+        overtaken = self.queue.newest_served > self.sent + patience.silence / 10
         if self.begun is None and not overtaken:
             self.start = max(self.start, self.queue.moved)
-        silent_at = max(self.heard, self.start) + self.patience.silence
-        late_at = self.start + self.patience.overall
-        if (left := min(silent_at, late_at) - self.loop.time()) > 0:
-            self.timer = self.loop.call_later(left, self.check)
-            return
-        if silent_at <= late_at:
-            self.verdict = f"sent nothing for {self.patience.silence:g} seconds"
+        silent_at = max(self.heard, self.start) + patience.silence
+        late_at = self.start + patience.overall
+        spent_at = (self.begun or now) + self.lease
+        if (due := min(silent_at, late_at, spent_at)) > now:
+            self.timer = self.loop.call_later(due - now, self.check)
+        elif due == silent_at:
+            self.expire(f"sent nothing for {patience.silence:g} seconds")
+        elif due == late_at:
+            self.expire(f"did not finish its reply within {patience.overall:g} seconds")
         else:
-            self.verdict = f"did not finish its reply within {self.patience.overall:g} seconds"
+            self.fault = Fault.OUT_OF_TIME
+            self.expire(f"was still replying when the agent's {self.lease:g} seconds ran out")
+
+    def expire(self, verdict: str = "") -> None:
+        self.verdict, self.ended = verdict, True
         self.timeout.reschedule(0)
