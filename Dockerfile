@@ -1,7 +1,7 @@
-FROM python:3.13-slim
+FROM python:3.13-slim-trixie
 
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap tesseract-ocr \
+    && apt-get install --yes --no-install-recommends bubblewrap git tesseract-ocr \
     && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=bind,target=/source \
     pip install --no-cache-dir --constraint /source/requirements.txt /source
