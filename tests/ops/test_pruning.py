@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from agents.errors import Refusal
 from swarms.missions.control import steer
-from swarms.missions.summary import summarise
+from swarms.missions.summary import mission_summary
 from swarms.models import Mission, StoredStep
 
 
@@ -20,7 +20,7 @@ def test_only_the_micro_transcripts_of_long_ended_missions_go(engine, files, mon
     old, paused, recent = (engine.map(**files(3)) for _ in range(3))
     Mission.objects.exclude(pk=recent.pk).update(finished=timezone.now() - timedelta(days=31))
     Mission.objects.filter(pk=paused.pk).update(status="paused")
-    steps, total, summary = micro_steps(old), StoredStep.objects.count(), summarise(old)
+    steps, total, summary = micro_steps(old), StoredStep.objects.count(), mission_summary(old)
     assert steps > 5
 
     call_command("prune", "--dry-run")
@@ -30,7 +30,7 @@ def test_only_the_micro_transcripts_of_long_ended_missions_go(engine, files, mon
     call_command("prune")
     assert f"steps deleted: {steps}\n" in capsys.readouterr().out
     assert (micro_steps(old), StoredStep.objects.count()) == (0, total - steps)
-    assert summarise(old) == summary
+    assert mission_summary(old) == summary
 
     assert admin_client.get(reverse("web:agent", args=[old.pk, 1, 0])).status_code == 200
     steer(old, "And what else?")
