@@ -95,12 +95,6 @@ def _tune_process() -> None:
     sys.setswitchinterval(0.001)  # pages and writes get their turn while the loop is busy
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)  # a swarm allocates a great deal that is never garbage
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # each streaming call holds a socket
-        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(10_240, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _start_celery() -> None:

@@ -6,11 +6,19 @@ from tests.support.services import wait_until
 
 
 class EngineUnderTest:
+    until = staticmethod(wait_until)
+
+    @property
+    def running(self):
+        from swarms.engine.embedded import running_engine
+
+        return running_engine()
+
     def start(self):
-        from swarms.engine.embedded import running_engine, start_engine
+        from swarms.engine.embedded import start_engine
 
         start_engine()
-        wait_until(running_engine)
+        wait_until(lambda: self.running)
 
     def stop(self):
         from swarms.engine.embedded import stop_engine
