@@ -119,24 +119,23 @@ async def _ask_model(agent: Agent, journal: Journal) -> Reply:
 
 
 async def _answer_calls(agent: Agent, journal: Journal) -> Wait | None:
-    """Run the latest reply's calls in order. All are authorized first, so that approvals show together."""
+    """Run the latest reply's calls in order, until one must wait or ends the run."""
     history = journal.history
-    if isinstance(last := history[-1], ToolMessage) and last.final:
-        return None
-    decisions = [(call, await _decide(agent, history, place, call)) for place, call in open_calls(history)]
-    for call, decision in decisions:
-        if isinstance(decision, Invocation):
-            if decision.unrepeatable:
+    calls = open_calls(history)
+    while calls and not (isinstance(last := history[-1], ToolMessage) and last.final):
+        place, call = calls.pop(0)
+        outcome = await _decide(agent, history, place, call)
+        if isinstance(outcome, Wait):
+            for later in calls:  # so that a person sees all of this reply's approvals at once
+                await _decide(agent, history, *later)
+        elif isinstance(outcome, Invocation):
+            if outcome.unrepeatable:
                 journal.append(Intent(call.id))
                 await journal.commit()
-            outcome = await perform(call, decision)
-        else:
-            outcome = decision
+            outcome = await perform(call, outcome)
         if isinstance(outcome, Wait):
             return outcome
         journal.append(outcome)
-        if outcome.final:
-            break
     return None
 
 
