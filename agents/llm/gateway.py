@@ -1,57 +1,134 @@
-"""The one way out to a model: lanes and retries around the client's single attempts."""
+"""The one way out to a model: lanes, rate limits and retries around the client's single attempts."""
 
 import asyncio
-import random
 import time
-from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from agents.llm.client import ModelClient
 from agents.llm.errors import Fault, ModelError
-from agents.llm.request import Endpoint, LaneName, Request
-from agents.steps import Reply
+from agents.llm.limits.attempt import Attempt
+from agents.llm.limits.call import Call
+from agents.llm.limits.gate import Gate
+from agents.llm.limits.health import Health
+from agents.llm.limits.patience import Patience
+from agents.llm.limits.warmup import CacheEntry, PromptCache
+from agents.llm.limits.width import most_connections
+from agents.llm.request import Endpoint, LaneName, Prefix, Request
+from agents.steps import Reply, UserMessage
 
-RETRIES = 7
+PROBE = Request(Prefix("Answer in one word."), (UserMessage("Are you there?"),), max_output_tokens=16)
+
+
+class Route(NamedTuple):
+    """All that is kept about one model at one provider."""
+
+    gate: Gate
+    health: Health
+    cache: PromptCache
 
 
 class Gateway:
-    def __init__(self, redis_url: str = "", heavy_slots: int | None = None, fast_slots: int | None = None) -> None:
-        from agents.llm.client import ModelClient
+    """One for each event loop."""
 
+    def __init__(
+        self,
+        redis_url: str = "",
+        heavy_slots: int | None = None,
+        fast_slots: int | None = None,
+        patience: Patience | None = None,
+    ) -> None:
         self.client = ModelClient()
-        self._sizes = {"heavy": heavy_slots or 16, "fast": fast_slots or 8}
-        self._lanes: dict[str, dict[str, asyncio.Semaphore]] = defaultdict(
-            lambda: {lane: asyncio.Semaphore(size) for lane, size in self._sizes.items()}
-        )
+        self.patience = patience or Patience()
+        self._slots = heavy_slots, fast_slots, most_connections()
+        self._routes: dict[tuple[str, str, str], Route] = {}
+        self._fleet = None
+        if redis_url:
+            from agents.llm.limits.fleet import Fleet
+
+            self._fleet = Fleet(redis_url)
 
     async def complete(self, endpoint: Endpoint, request: Request, lane: LaneName, flow: str, live: list[str]) -> Reply:
-        started, failures = time.time(), 0
-        while True:
-            try:
-                async with self._lanes[endpoint.name][lane]:
-                    queued = time.time() - started
-                    reply = await self.client.attempt(endpoint, request, self, live)
-                return replace(reply, timing=replace(reply.timing, started=started, queued=queued))
-            except ModelError as error:
-                failures += error.fault is Fault.TRANSIENT
-                if error.fault not in (Fault.THROTTLED, Fault.TRANSIENT) or failures > RETRIES:
-                    raise
-                live.clear()
-                await asyncio.sleep(error.retry_after or random.uniform(0.25, 0.5) * 2**failures)
-
-    def on_headers(self, status: int, headers: Mapping[str, str]) -> None:
-        pass
-
-    def on_first_token(self) -> None:
-        pass
+        """Never raises THROTTLED; raises TRANSIENT only if other requests work, and UNUSABLE if none does."""
+        route, entry = self._route(endpoint), None
+        if request.prefix.shared and endpoint.dialect == "anthropic":
+            entry = route.cache.entry_for(request.prefix, asyncio.get_running_loop().time())
+        if not entry:
+            return await self._persist(route, None, endpoint, request, lane, flow, live)
+        entry.users += 1
+        try:
+            return await self._persist(route, entry, endpoint, request, lane, flow, live)
+        finally:
+            entry.users -= 1
 
     def heavy_slots(self, endpoint: Endpoint) -> int:
-        return self._sizes["heavy"]
+        return self._route(endpoint).gate.heavy.size
 
     def gauges(self) -> list[dict[str, Any]]:
-        return []
+        return [route.gate.gauges() for route in self._routes.values()]
 
     async def aclose(self) -> None:
+        for route in self._routes.values():
+            route.gate.close()
+        if self._fleet:
+            await self._fleet.aclose()
         await self.client.aclose()
+
+    def _route(self, endpoint: Endpoint) -> Route:
+        key = endpoint.provider, endpoint.model, endpoint.base_url
+        if not (route := self._routes.get(key)):
+            gate = Gate(endpoint.name, *self._slots)
+            route = self._routes[key] = Route(gate, Health(gate, self.patience), PromptCache())
+            if self._fleet:
+                self._fleet.join(gate)
+        route.gate.configure(endpoint)
+        return route
+
+    async def _persist(
+        self,
+        route: Route,
+        entry: CacheEntry | None,
+        endpoint: Endpoint,
+        request: Request,
+        lane: LaneName,
+        flow: str,
+        live: list[str],
+    ) -> Reply:
+        (gate, health, _), patience, clock = route, self.patience, asyncio.get_running_loop().time
+        started, began = time.time(), clock()
+        failures = refusals = 0
+        hung, failed_at, refused_at = 0.0, inf, inf
+
+        async def probe() -> Reply:
+            return await Attempt(Call(endpoint, PROBE, fast=True), gate, health).run(self.client, flow, [])
+
+        while True:
+            call = Call(endpoint, request, lane == "fast")
+            try:
+                reply = await Attempt(call, gate, health, entry).run(self.client, flow, live)
+                return replace(reply, timing=replace(reply.timing, started=started, queued=call.sent_at - began))
+            except ModelError as error:
+                live.clear()
+                now = clock()
+                if error.fault is Fault.THROTTLED:
+                    refusals += health.worked_at > refused_at
+                    refused_at = now
+                    if refusals > patience.refusals:
+                        raise ModelError(Fault.TRANSIENT, f"Always throttled, while others pass: {error}") from error
+                    health.check_outage(call.sent_at)
+                    continue
+                if error.fault is not Fault.TRANSIENT:
+                    raise
+                health.failed()
+                health.check_wait(error.retry_after or 0, error, now)
+                failures += 1
+                hung += now - call.sent_at
+                if failures > patience.retries and health.worked_at >= failed_at:
+                    raise ModelError(Fault.TRANSIENT, f"Failed {failures} times. Last error: {error}") from error
+                failed_at = now
+                if failures > patience.retries or hung > patience.outage:
+                    await health.confirm_working(failed_at, error, probe)
+                await asyncio.sleep(max(error.retry_after or 0, patience.backoff(failures)))
+                health.check_outage(failed_at)

@@ -1,0 +1,65 @@
+"""Finds a limit that the provider does not state, from its 429s alone.
+
+The provider's bucket is empty at each 429, so what it accepted between two of them, over the time between them,
+is at most its rate, and is exactly that if it was kept busy. The pacer runs at the best recent such measurement and
+speeds up slowly until the next 429, which gives it another.
+"""
+
+from collections import deque
+
+from agents.llm.limits.meter import Meter
+
+MEMORY_SECONDS = 30
+FORGET_AFTER_SECONDS = 300
+LEAST_FIRST_GUESS = 4  # calls for each pause
+SEARCH_GROWTH = 1.1  # for each accepted call, until there is a measurement
+LONGEST_STEP = 0.125  # seconds of progress for one call, so that a slow limit is not tested every few calls
+
+
+class Pacer:
+    def __init__(self, accepted: Meter) -> None:
+        self.rate: float | None = None  # calls a second, for the whole fleet
+        self._accepted = accepted
+        self._measurements: deque[tuple[float, float]] = deque()
+        self._previous: tuple[float, int] | None = None  # the time of the last 429, and the total accepted by then
+        self._base = self._progress = self._refused_at = 0.0
+
+    def learn(self, refused_at: float, pause: float) -> None:
+        """Call at the end of the pause after a 429, when it is known how many of the calls then in flight got in."""
+        previous, total = self._previous, self._accepted.total
+        self._previous, self._refused_at = (refused_at, total), refused_at
+        if self.rate is None:
+            burst = max(LEAST_FIRST_GUESS, self._accepted.since(refused_at - 1)) / max(1, pause)
+            self._restart(max(burst, self._accepted.since(refused_at - 60) / 60))
+        elif previous and total > previous[1] and refused_at > previous[0]:
+            while self._measurements and self._measurements[0][0] < refused_at - MEMORY_SECONDS:
+                self._measurements.popleft()
+            self._measurements.append((refused_at, (total - previous[1]) / (refused_at - previous[0])))
+            # The best, not the last: idle time and stray 429s make a measurement too low, never too high.
+            self._restart(max(self._base / 2, *(rate for _, rate in self._measurements)))
+        else:
+            self._restart(self._base)
+
+    def adopt(self, rate: float, now: float) -> None:
+        self._measurements.append((now, rate))
+        self._refused_at = now
+        self._restart(rate)
+
+    def speed_up(self, calls: float) -> None:
+        """The provider accepted calls that the pacer had held back."""
+        if self.rate is None:
+            return
+        if self._measurements:
+            self._progress += calls * min(1 / self.rate, LONGEST_STEP)
+            self.rate = self._base * (1 + 0.03 * self._progress + 0.002 * self._progress**3)
+        else:
+            self.rate *= SEARCH_GROWTH ** min(calls, 10)
+
+    def forget_if_old(self, now: float) -> None:
+        if now - self._refused_at > FORGET_AFTER_SECONDS:
+            self.rate = self._previous = None
+            self._measurements.clear()
+
+    def _restart(self, rate: float) -> None:
+        self.rate = self._base = rate
+        self._progress = 0

@@ -1,0 +1,187 @@
+"""When the next call may go: the limits that the admin set, that headers state and that 429s reveal."""
+
+from math import inf
+
+from agents.llm.errors import Fault, ModelError
+from agents.llm.limits.bucket import Bucket
+from agents.llm.limits.call import Call
+from agents.llm.limits.meter import Meter
+from agents.llm.limits.pacer import Pacer
+from agents.llm.request import Endpoint
+from agents.steps import Usage
+
+SET, STATED, GUESSED = "set", "stated", "guessed"
+PACE = (GUESSED, "requests")
+MARGIN = 0.98  # of a stated rate; the headers give back what this leaves unused
+PACE_BURST_SECONDS = 0.1
+SMOOTHING = 0.1
+INSTANT = 1e-6
+
+
+class RateLimiter:
+    """Has no clock and does no waiting: every method is told the time."""
+
+    def __init__(self) -> None:
+        self.buckets: dict[tuple[str, str], Bucket] = {}  # by source and measure
+        self.limits: dict[tuple[str, str], float] = {}  # a minute, where set or stated
+        self.share = 1.0  # this worker's part of every limit
+        self.calls, self.tokens = Meter(), Meter()  # accepted, from the whole fleet
+        self.pacer = Pacer(self.calls)
+        self.sent = self.unanswered = 0
+        self.paused_until = self.fast_paused_until = self.held_at = -inf
+        self.limit_is_hidden = False  # the last pause was for a 429 that no header explained
+        self._unlearned_refusal: float | None = None
+        self._sent_before_pause = self._newest_answered = 0
+        self._paced = False
+        self._typical_output = 256.0
+        self._typical_cost: dict[str, float] = {}
+
+    def configure(self, endpoint: Endpoint, now: float) -> None:
+        rpm, tpm = endpoint.requests_per_minute or 0, endpoint.tokens_per_minute or 0
+        # A limit a minute may be enforced each second, and no header is here to say otherwise.
+        for measure, limit, capacity in ("requests", rpm, max(1, rpm / 60)), ("tokens", tpm, tpm):
+            if limit:
+                self.limits[SET, measure] = limit
+                self._tune((SET, measure), limit / 60, capacity, now)
+            elif self.limits.pop((SET, measure), None):
+                del self.buckets[SET, measure]
+
+    def delay(self, call: Call, now: float) -> float:
+        """Seconds until the call may go. Raises if it never can."""
+        if self._unlearned_refusal is not None and now >= self.paused_until:
+            self.pacer.learn(self._unlearned_refusal, self.paused_until - self._unlearned_refusal)
+            self._unlearned_refusal = None
+        if self.pacer.rate:
+            self._follow_pacer(now)
+        delay = (self.fast_paused_until if call.fast else self.paused_until) - now
+        if self.buckets:
+            self.check_size(call)
+            for key, bucket in self.buckets.items():
+                if not (call.fast and key == PACE):
+                    wait = bucket.delay(call.cost(key[1], self._typical_output), call.fast, now)
+                    self._paced |= key == PACE and wait > max(delay, INSTANT)
+                    delay = max(delay, wait)
+        if delay < INSTANT:
+            return 0
+        self.held_at = now + delay
+        return delay
+
+    def check_size(self, call: Call) -> None:
+        for (_, measure), limit in self.limits.items():
+            if (least := call.cost(measure, typical_output=0)) > limit:
+                raise ModelError(
+                    Fault.REJECTED,
+                    f"This request counts as about {least:,.0f} tokens, but {call.endpoint.name} allows only "
+                    f"{limit:,.0f} {measure.replace('-', ' ')} a minute, so it can never be sent. "
+                    "Send less, allow less output, or raise the limit.",
+                )
+
+    def take(self, call: Call, now: float) -> None:
+        self.sent += 1
+        self.unanswered += 1
+        self.calls.add(1, now)
+        call.serial, call.sent_at = self.sent, now
+        call.paced, self._paced = self._paced, False
+        for (_, measure), bucket in self.buckets.items():
+            cost = call.cost(measure, self._typical_output)
+            call.marks[bucket] = bucket.take(cost, call.fast, now), cost
+            typical = self._typical_cost.get(measure, cost)
+            self._typical_cost[measure] = typical + SMOOTHING * (cost - typical)
+
+    def answered(self, call: Call, accepted: bool, now: float) -> None:
+        """The response's headers have come."""
+        if accepted and call.paced and call.serial > self._sent_before_pause:
+            self.pacer.speed_up(1 / self.share)
+        for measure, (limit, remaining, _) in call.allowances.items():
+            cost, is_new = call.cost(measure, self._typical_output), (STATED, measure) not in self.buckets
+            # What remains shows how much of the minute may be spent at once.
+            capacity = limit / 60 if remaining is None else remaining + cost
+            bucket = self.state_limit(measure, limit, capacity, now)
+            if remaining is None:
+                continue
+            if is_new:
+                bucket.lower_to(max(0, remaining - cost * (self.unanswered - 1)), now)
+            elif bucket in call.marks and call.serial > self._newest_answered:
+                bucket.correct(call.marks[bucket][0], remaining)
+            if not accepted:
+                bucket.lower_to(remaining, now)
+        self._newest_answered = max(self._newest_answered, call.serial)
+
+    def state_limit(self, measure: str, limit: float, capacity: float, now: float) -> Bucket:
+        key = STATED, measure
+        if key in self.buckets:
+            capacity = max(capacity, self.buckets[key].capacity)
+        self.limits[key] = limit
+        return self._tune(key, MARGIN * limit / 60, min(capacity, limit), now)
+
+    def settle(self, call: Call, usage: Usage, now: float) -> None:
+        """Put what the call really used in place of the estimate. Headers do that for the limits they state."""
+        used = usage.total - (usage.cached_tokens if call.endpoint.dialect == "anthropic" else 0)
+        self.tokens.add(used, now)
+        self._typical_output += SMOOTHING * (usage.output_tokens - self._typical_output)
+        if used and (bucket := self.buckets.get((SET, "tokens"))) in call.marks:
+            bucket.refill(now)
+            bucket.level += call.marks[bucket][1] - used
+
+    def is_news(self, call: Call, now: float) -> bool:
+        """Whether this call's 429 tells anything that the last pause did not already answer."""
+        return call.serial > self._sent_before_pause and now >= self.paused_until
+
+    def refused(self, call: Call, pause: float, now: float) -> None:
+        explained = any(
+            remaining is not None and remaining < call.cost(measure, self._typical_output)
+            for measure, (_, remaining, _) in call.allowances.items()
+        )
+        if call.fast:
+            self.fast_paused_until = max(self.fast_paused_until, now + pause)
+        self.pause(pause, hidden=not explained and self.is_news(call, now), now=now)
+
+    def pause(self, seconds: float, hidden: bool, now: float) -> None:
+        """Hold the heavy lane after a 429, here or on another worker."""
+        if now >= self.paused_until:
+            self._sent_before_pause, self.limit_is_hidden = self.sent, hidden
+            if hidden:
+                self._unlearned_refusal = now
+        self.paused_until = max(self.paused_until, now + seconds)
+
+    def lift_pause(self) -> None:
+        self.paused_until = self.fast_paused_until = -inf
+        self._unlearned_refusal = None
+
+    def reshare(self, share: float, now: float) -> None:
+        self.share = share
+        for bucket in self.buckets.values():
+            bucket.reshare(share, now)
+
+    def calls_per_second(self) -> float:
+        """The most that the whole fleet can keep up."""
+        return min((bucket.rate / self._cost(key) for key, bucket in self.buckets.items()), default=inf)
+
+    def calls_in_hand(self) -> float:
+        """How many this worker could send at once, as of the last call."""
+        return max(0, min((bucket.level / self._cost(key) for key, bucket in self.buckets.items()), default=inf))
+
+    def per_minute(self, *measures: str) -> int | None:
+        limits = [self.limits.get(key, bucket.rate * 60) for key, bucket in self.buckets.items() if key[1] in measures]
+        return round(min(limits)) if limits else None
+
+    def _cost(self, key: tuple[str, str]) -> float:
+        return max(1, self._typical_cost.get(key[1], 1))
+
+    def _follow_pacer(self, now: float) -> None:
+        self.pacer.forget_if_old(now)
+        if self.pacer.rate is None:
+            self.buckets.pop(PACE, None)
+            return
+        # Under a known limit the 429 was for a burst, and there is no faster rate to look for.
+        known = min(self.limits.get((SET, "requests"), inf), self.limits.get((STATED, "requests"), inf))
+        rate = self.pacer.rate = min(self.pacer.rate, MARGIN * known / 60)
+        self._tune(PACE, rate, max(1, rate * PACE_BURST_SECONDS), now)
+
+    def _tune(self, key: tuple[str, str], rate: float, capacity: float, now: float) -> Bucket:
+        if key not in self.buckets:
+            self.buckets[key] = Bucket(rate, capacity, self.share, now)
+        bucket = self.buckets[key]
+        bucket.refill(now)
+        bucket.rate, bucket.capacity = rate, capacity
+        return bucket
