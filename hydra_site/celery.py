@@ -3,7 +3,7 @@
 from celery import Celery
 from django.conf import settings
 
-BROKER = settings.HYDRA_REDIS_URL or "memory://"
+BROKER = settings.HYDRA_REDIS_URL or "memory://localhost"  # kombu warns of a URL with no host
 
 # Celery's Django fix-up would run the system checks at start-up and close the engine's connections after each task.
 app = Celery("hydra", fixups=[])
