@@ -1,8 +1,8 @@
 // How the swarm map is laid out and painted: named tiles for a few agents, and ever smaller squares for more.
 export const STATUSES = ["pending", "running", "success", "incomplete", "failed", "cancelled"];
-export const WORDS = ["Queued", "Running", "Done", "Incomplete", "Failed", "Cancelled"];
-export const [PENDING, RUNNING, SUCCESS, INCOMPLETE, FAILED, CANCELLED] = STATUSES.keys();
+export const [PENDING, RUNNING, SUCCESS] = STATUSES.keys();
 
+const WORDS = STATUSES.map((status) => status[0].toUpperCase() + status.slice(1));
 const MOST_TILE_ROWS = 7;
 const TILE = { narrowest: 148, height: 48, gap: 6 };
 const SQUARE = { largest: 30, smallestWithMark: 10, tallestMap: 320 };

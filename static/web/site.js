@@ -43,8 +43,10 @@ for (const shared of document.querySelectorAll("#drawer, #dialog")) {
   shared.addEventListener("close", () => shared.open || shared.replaceChildren());
 }
 
-if ("signedIn" in document.body.dataset) {
+// Only now has every module of the page added its listeners.
+document.addEventListener("DOMContentLoaded", () => {
+  if (!("signedIn" in document.body.dataset)) return;
   connect(() => "/ws/missions/", (message) => announce("missions", message));
   setInterval(announce, TICK_MS, "tick");
   for (const { dataset } of document.querySelectorAll("[data-follow]")) followMission(dataset.follow, Number(dataset.after));
-}
+});

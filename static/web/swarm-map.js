@@ -1,6 +1,7 @@
 // <swarm-map>: a cell for each agent of one swarm. It takes a numbered snapshot, then applies deltas,
 // and repaints only the cells that changed.
 import { PENDING, RUNNING, STATUSES, arrange, describe, paintSquare, paintTile, palette } from "./cells.js";
+import { openDrawer } from "./drawer.js";
 
 const NAMES_PER_PAGE = 200;
 const RETRY_MS = 1000;
@@ -165,7 +166,7 @@ class SwarmMap extends HTMLElement {
     this.wanted = page;
     clearTimeout(this.lingering);
     this.lingering = setTimeout(async () => {
-      const { names } = await this.get(`${this.dataset.names}?page=${page}`).finally(() => (this.wanted = null));
+      const { names } = await this.get(`${this.dataset.cells}names/${page}/`).finally(() => (this.wanted = null));
       this.names.set(page, names);
       this.point(this.cursor);
     }, LINGER_MS);
@@ -191,7 +192,7 @@ class SwarmMap extends HTMLElement {
   open(position) {
     if (position === null) return;
     this.opened = position;
-    htmx.ajax("GET", this.dataset.agent.replace(/0\/$/, `${position}/`), { target: "#drawer", swap: "innerHTML" });
+    openDrawer(this.dataset.first.replace(/0\/$/, `${position}/`));
   }
 }
 

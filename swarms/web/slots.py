@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
@@ -53,6 +53,8 @@ class StepAction(MissionAction):
     """A button on each reply of the parent. Its URL is reversed with the mission's id and the step's number."""
 
 
+Slot = TypeVar("Slot", bound=MissionSlot)
+
 _added: list[NavItem | MissionSlot] = []
 
 
@@ -65,5 +67,6 @@ def nav_items(user: "User") -> list[NavItem]:
     return sorted(items, key=lambda item: (item.section, item.order))
 
 
-def for_mission(kind: type[MissionSlot], mission: "Mission") -> list[MissionSlot]:
-    return sorted((item for item in _added if type(item) is kind and item.when(mission)), key=lambda item: item.order)
+def for_mission(kind: type[Slot], mission: "Mission") -> list[Slot]:
+    items = [item for item in _added if type(item) is kind and item.when(mission)]
+    return sorted(items, key=lambda item: item.order)

@@ -1,0 +1,34 @@
+// The lane and rate gauges, which each progress event brings up to date.
+const card = document.getElementById("lanes");
+const { models, gauges, active } = JSON.parse(document.getElementById("gauges").textContent);
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+let live = active;
+
+function setGauge(name, text, used, limit) {
+  const gauge = card.querySelector(`[data-gauge="${name}"]`);
+  gauge.querySelector(".num").textContent = text;
+  Object.assign(gauge.querySelector("progress"), { hidden: !text || !limit, max: limit || 1, value: used || 0 });
+  return gauge;
+}
+
+function show(all) {
+  // The parent's model is listed first, and that of its micro-agents, if it differs, last.
+  const of = (model) => (live ? all.find((gauge) => gauge.model === model) : undefined);
+  const heavy = of(models.at(-1));
+  for (const [name, lane] of Object.entries({ heavy: heavy?.heavy, fast: of(models[0])?.fast })) {
+    const waiting = lane?.waiting ? `, ${compact(lane.waiting)} waiting` : "";
+    setGauge(name, lane ? `${lane.busy} of ${lane.size}${waiting}` : "", lane?.busy, lane?.size);
+  }
+  for (const name of ["rpm", "tpm"]) {
+    const [used, limit] = [heavy?.[name] ?? 0, heavy?.[`${name}_limit`]];
+    setGauge(name, limit ? `${compact(used)} of ${compact(limit)}` : compact(used), used, limit).hidden = !heavy;
+  }
+  document.getElementById("throttled").hidden = !heavy?.throttled;
+}
+
+show(gauges);
+document.body.addEventListener("hydra:progress", ({ detail }) => show(detail.gauges));
+document.body.addEventListener("hydra:mission", ({ detail: { status } }) => {
+  live = status === "queued" || status === "running";
+  if (!live) show([]);
+});

@@ -1,0 +1,109 @@
+"""What the buttons of a mission's page do."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from agents.errors import Refusal
+from swarms.engine.bulk import storable
+from swarms.engine.transactions import locked
+from swarms.findings.fields import parse_fields
+from swarms.missions import control
+from swarms.missions.launch import Launch, launch
+from swarms.models import Budget, Mission
+from swarms.web.access import controlled_mission, refusal_as_message, toast, user_of
+
+
+class BudgetForm(forms.Form):
+    budget_usd = forms.FloatField(required=False)
+    budget_tokens = forms.IntegerField(required=False, max_value=10**15)
+
+
+def _button(act: Callable[[HttpRequest, Mission], None]) -> Callable[..., HttpResponse]:
+    """A view that acts on a mission which the person controls, and goes back to its page."""
+
+    @require_POST
+    @wraps(act)
+    def view(request: HttpRequest, mission_id: str) -> HttpResponse:
+        mission = controlled_mission(request, mission_id)
+        with refusal_as_message(request):
+            act(request, mission)
+        return redirect(mission)
+
+    return view
+
+
+@_button
+def stop(request: HttpRequest, mission: Mission) -> None:
+    control.stop(mission)
+
+
+@_button
+def pause(request: HttpRequest, mission: Mission) -> None:
+    control.pause(mission)
+
+
+@_button
+def resume(request: HttpRequest, mission: Mission) -> None:
+    form = BudgetForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("Write the budget as a plain number, such as 10.")
+    # The form shows the present limits, and one that is sent back unchanged is not a request to fix it there.
+    present = {"budget_usd": mission.budget.limit_usd, "budget_tokens": mission.budget.limit_tokens}
+    control.resume(mission, **{name: limit for name, limit in form.cleaned_data.items() if limit != present[name]})
+
+
+@_button
+def retry(request: HttpRequest, mission: Mission) -> None:
+    control.retry_failed(mission)
+
+
+@require_POST
+def steer(request: HttpRequest, mission_id: str) -> HttpResponse:
+    try:
+        control.steer(controlled_mission(request, mission_id), request.POST.get("text", ""))
+    except Refusal as refusal:
+        return toast(str(refusal), "bad")
+    return HttpResponse(status=204)
+
+
+def share(request: HttpRequest, mission_id: str) -> HttpResponse:
+    mission = controlled_mission(request, mission_id)
+    name, problem = storable(request.POST.get("username", "")).strip(), ""
+    if "remove" in request.POST:
+        mission.shared_with.remove(*mission.shared_with.filter(username=name))
+    elif person := User.objects.filter(username=name, is_active=True).first():
+        mission.shared_with.add(person)
+    elif request.method == "POST":
+        problem = f"Nobody signs in as “{name}”. Check the spelling, or ask staff to add them."
+    context = {"mission": mission, "people": mission.shared_with.order_by("username"), "problem": problem}
+    return render(request, "web/mission/share.html", context | {"name": name if problem else ""})
+
+
+@require_POST
+def delete(request: HttpRequest, mission_id: str) -> HttpResponse:
+    with locked(controlled_mission(request, mission_id).pk) as mission:
+        if mission.is_live:
+            messages.error(request, "The mission has not ended. Stop it first, and then delete it.")
+            return redirect(mission)
+        mission.delete()
+        Budget.objects.filter(pk=mission.budget_id, missions=None).delete()
+    messages.success(request, "The mission was deleted.")
+    return redirect("web:missions")
+
+
+@require_POST
+def sample(request: HttpRequest) -> HttpResponse:
+    from agents.demo import SAMPLE
+
+    with refusal_as_message(request):
+        fields = parse_fields(SAMPLE.fields)
+        mission = launch(Launch(SAMPLE.goal, user_of(request), folder=SAMPLE.folder, fields=fields, model="demo/rules"))
+        return redirect(mission)
+    return redirect("overview")

@@ -1,0 +1,111 @@
+"""Where a swarm's agents spent their time, on one axis."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil, log2
+
+import msgspec
+from django.db.models import F, QuerySet
+
+from agents.steps import Timing
+from swarms.models import Result, Run, StoredStep, Swarm
+
+ROWS = 20
+STEPS_PER_ROW = 100  # on average; a target in hundreds of parts is drawn only so far
+NICE_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 21600, 86400)
+MOST_TICKS = 6
+
+Span = tuple[str, float, float]  # its kind, when it began, and its seconds
+
+
+class Timed(msgspec.Struct):
+    """As much of a step as is drawn. Decoding skips its text."""
+
+    type: str
+    timing: Timing = Timing()
+
+
+@dataclass(frozen=True)
+class Bar:
+    kind: str
+    seconds: float
+    left: float  # percent
+    width: float
+
+
+@dataclass(frozen=True)
+class Row:
+    result: Result
+    bars: list[Bar]
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    rows: list[Row]
+    ticks: list[tuple[str, float]]  # label, percent
+    tick_width: float
+    slowest: bool
+
+
+def waterfall(swarm: Swarm, *, slowest: bool) -> Waterfall:
+    results = list(_chosen(swarm, slowest).only("swarm", "position", "target", "status"))
+    now = time.time()
+    spans = _spans(results, now)
+    began = min((start for row in spans.values() for _, start, _ in row), default=now)
+    ended = max((start + seconds for row in spans.values() for _, start, seconds in row), default=now)
+    whole = max(ended - began, NICE_SECONDS[0])
+    rows = [
+        Row(
+            result,
+            [Bar(kind, took, 100 * (start - began) / whole, 100 * took / whole) for kind, start, took in row],
+            max(start + took for _, start, took in row) - min(start for _, start, _ in row) if row else None,
+        )
+        for result in results
+        for row in [spans.get(result.pk, [])]
+    ]
+    tick = next((nice for nice in NICE_SECONDS if whole / nice <= MOST_TICKS), ceil(whole / 86400 / MOST_TICKS) * 86400)
+    ticks = [(_label(tick * n, tick), 100 * tick * n / whole) for n in range(ceil(whole * 0.94 / tick))]
+    return Waterfall(rows, ticks, 100 * tick / whole, slowest)
+
+
+def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
+    if swarm.size <= ROWS:
+        return swarm.results.all()
+    if slowest:
+        runs = Run.objects.filter(result__swarm=swarm).order_by(-(F("model_seconds") + F("tool_seconds")))
+        return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
+    started = swarm.results.filter(status__in=set(Result.Status.values) - {"pending", "cancelled"})
+    # A power of two, so that half of the rows stay when it grows.
+    stride = 2 ** ceil(log2(max(started.count() / ROWS, 1)))
+    return started.alias(offset=F("position") % stride).filter(offset=0)[:ROWS]
+
+
+def _spans(results: list[Result], now: float) -> dict[int, list[Span]]:
+    spans: defaultdict[int, list[Span]] = defaultdict(list)
+    steps = StoredStep.objects.filter(run__result__in=results).values_list("run__result", "body")
+    for result_id, body in steps[: ROWS * STEPS_PER_ROW]:
+        spans[result_id] += _parts(msgspec.json.decode(body, type=Timed))
+    at_work = Run.objects.filter(result__in=results, status__in=(Run.Status.RUNNING, Run.Status.WAITING))
+    for result_id, started in dict(at_work.values_list("result", "started")).items():
+        since = max((start + seconds for _, start, seconds in spans[result_id]), default=started or now)
+        spans[result_id].append(("open", since, max(now - since, 0)))
+    return spans
+
+
+def _parts(step: Timed) -> Iterator[Span]:
+    timing = step.timing
+    if not timing.started:
+        return
+    if step.type == "tool":
+        yield "tool", timing.started, timing.working
+    else:
+        yield "queue", timing.started, timing.queued
+        yield "model", timing.started + timing.queued, timing.first_token + timing.working
+
+
+def _label(seconds: float, tick: float) -> str:
+    size, unit = next(((size, unit) for size, unit in ((3600, "h"), (60, "min")) if tick >= size), (1, "s"))
+    return f"{seconds / size:g} {unit}" if seconds else "0"
