@@ -60,7 +60,7 @@ def _spending(missions: QuerySet[Mission]) -> list[dict[str, Any]]:
     )
     most = max(totals.values()) or 1
     return [
-        {"start": start, "usd": usd, "height": round(100 * usd / most)}
+        {"start": start, "usd": usd, "height": 2 + round(48 * usd / most)}
         for start, usd in zip(starts, totals.values(), strict=True)
     ]
 

@@ -16,6 +16,7 @@ ROWS = 20
 STEPS_PER_ROW = 100  # on average; a target in hundreds of parts is drawn only so far
 NICE_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 21600, 86400)
 MOST_TICKS = 6
+THINNEST = {"queue": 0, "open": 0, "model": 0.001, "tool": 0.004}  # of the axis, so that a quick step still shows
 
 Span = tuple[str, float, float]  # its kind, when it began, and its seconds
 
@@ -31,8 +32,8 @@ class Timed(msgspec.Struct):
 class Bar:
     kind: str
     seconds: float
-    left: float  # percent
-    width: float
+    left: str  # a percentage
+    width: str
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class Row:
 @dataclass(frozen=True)
 class Waterfall:
     rows: list[Row]
-    ticks: list[tuple[str, float]]  # label, percent
-    tick_width: float
+    ticks: list[tuple[str, str]]  # label, percentage
     slowest: bool
 
 
@@ -57,18 +57,19 @@ def waterfall(swarm: Swarm, *, slowest: bool) -> Waterfall:
     began = min((start for row in spans.values() for _, start, _ in row), default=now)
     ended = max((start + seconds for row in spans.values() for _, start, seconds in row), default=now)
     whole = max(ended - began, NICE_SECONDS[0])
-    rows = [
-        Row(
-            result,
-            [Bar(kind, took, 100 * (start - began) / whole, 100 * took / whole) for kind, start, took in row],
-            max(start + took for _, start, took in row) - min(start for _, start, _ in row) if row else None,
-        )
-        for result in results
-        for row in [spans.get(result.pk, [])]
-    ]
+    rows = [_row(result, spans.get(result.pk, []), began, whole) for result in results]
     tick = next((nice for nice in NICE_SECONDS if whole / nice <= MOST_TICKS), ceil(whole / 86400 / MOST_TICKS) * 86400)
-    ticks = [(_label(tick * n, tick), 100 * tick * n / whole) for n in range(ceil(whole * 0.94 / tick))]
-    return Waterfall(rows, ticks, 100 * tick / whole, slowest)
+    ticks = [(_label(tick * n, tick), f"{tick * n / whole:.2%}") for n in range(ceil(whole * 0.94 / tick))]
+    return Waterfall(rows, ticks, slowest)
+
+
+def _row(result: Result, spans: list[Span], began: float, whole: float) -> Row:
+    bars = [
+        Bar(kind, seconds, f"{(start - began) / whole:.2%}", f"{max(seconds / whole, THINNEST[kind]):.2%}")
+        for kind, start, seconds in sorted(spans, key=lambda span: span[0] == "tool")  # drawn last, so on top
+    ]
+    moments = [moment for _, start, seconds in spans for moment in (start, start + seconds)]
+    return Row(result, bars, max(moments) - min(moments) if spans else None)
 
 
 def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
