@@ -11,7 +11,6 @@ from agents.bundles.limits import check_totals
 from agents.bundles.store import StoredFile, bundle_files, store_bundle
 from agents.errors import Refusal
 from swarms.inputs.models import Upload
-from swarms.models import Mission
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
@@ -47,5 +46,4 @@ def top_level(file: StoredFile) -> str:
 
 def bundles_in_use() -> list[str]:
     Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR).delete()
-    of_missions = Mission.objects.exclude(bundle="").values_list("bundle", flat=True)
-    return [*Upload.objects.values_list("pk", flat=True), *of_missions]
+    return list(Upload.objects.values_list("pk", flat=True))

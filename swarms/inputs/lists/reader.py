@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from agents.documents.files import text_of
 from agents.errors import Refusal
 from swarms.inputs.lists.delimited import delimited_rows
 from swarms.inputs.lists.headings import header_index, plain
@@ -42,16 +43,7 @@ def read_bytes(data: bytes, suffix: str, pick: Pick) -> TargetList:
         raise Refusal(f"Targets cannot be listed in a {suffix} file. {SAVE_AS}")
     if suffix in WORKBOOKS:
         return read_sheets(workbook_rows(data), pick)
-    return read_text(decoded(data), pick, suffix)
-
-
-def decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise Refusal(f"It is not text in a known encoding. {SAVE_AS}")
-    return str(text)
+    return read_text(text_of(data), pick, suffix)
 
 
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:

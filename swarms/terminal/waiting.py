@@ -1,0 +1,64 @@
+"""Seeing a mission through, whichever process runs it."""
+
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+
+from swarms.engine.embedded import running_engine, start_engine
+from swarms.missions.control import pause
+from swarms.models import Job, Mission, Worker
+from swarms.terminal.progress import ProgressLine
+from swarms.terminal.prompts import ask_person
+from swarms.terminal.signals import Signals
+
+POLL_SECONDS = 0.02
+LOOK_AROUND_SECONDS = 0.3
+AFTERWARDS_SECONDS = 60
+
+
+def wait_for(mission: Mission, signals: Signals) -> None:
+    """Return once it has ended or is paused. A signal pauses it."""
+    line, next_look = ProgressLine(mission.pk), 0.0
+    while status_of(mission.pk) in Mission.ACTIVE and not signals.caught:
+        if time.monotonic() >= next_look:
+            ensure_an_engine()
+            attend_to_waits(mission, signals, line.clear)
+            next_look = time.monotonic() + LOOK_AROUND_SECONDS
+        line.tick()
+        time.sleep(POLL_SECONDS)
+    if signals.caught:
+        pause(mission, "Interrupted at the terminal.")
+    line.clear()
+
+
+def status_of(mission_id: str) -> str:
+    # Asked 50 times a second beside the engine. Through the ORM it would cost ten times as much.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT status FROM swarms_mission WHERE id = %s", [mission_id])
+        return str((cursor.fetchone() or [""])[0])
+
+
+def ensure_an_engine() -> None:
+    if not (settings.HYDRA_REDIS_URL and Worker.objects.alive().exists()):
+        start_engine()
+
+
+def attend_to_waits(mission: Mission, signals: Signals, clear_line: Callable[[], None]) -> None:
+    reasons = mission.jobs.filter(state=Job.State.WAITING, for_person=True).values_list("reason", flat=True)
+    if reasons.exists():
+        clear_line()
+        with signals.breaking():
+            if ask_person(mission):
+                return
+        if not signals.caught and (reason := reasons.first()) is not None:
+            pause(mission, f"It waits for a person, and nobody answered at the terminal: {reason}")
+
+
+def finish_afterwards(mission: Mission, signals: Signals) -> None:
+    """Let this process's engine do what follows a mission's end, since there may be no other."""
+    left = mission.jobs.filter(afterwards=True, state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    deadline = time.monotonic() + AFTERWARDS_SECONDS
+    while running_engine() and not signals.caught and time.monotonic() < deadline and left.exists():
+        time.sleep(5 * POLL_SECONDS)
