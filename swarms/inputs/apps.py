@@ -1,5 +1,7 @@
 from django.apps import AppConfig
 
+from swarms.web import slots
+
 
 class InputsConfig(AppConfig):
     name = "swarms.inputs"
@@ -9,3 +11,4 @@ class InputsConfig(AppConfig):
         from swarms.inputs.uploads import bundles_in_use
 
         keep_bundles(bundles_in_use)
+        slots.add(slots.NavItem("New mission", "inputs:launch", "plus", order=30))

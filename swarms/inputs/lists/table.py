@@ -23,8 +23,8 @@ def table_targets(rows: Sequence[Row], pick: Pick) -> TargetList:
         header = rows[index]
         found.skipped = [Skipped(f"Row {row.number}: {row}", "above the headings") for row in rows[:index]]
         found.picked = Pick(pick.column, pick.sheet, header.number)
-        check_widths(rows[index + 1 :], len(header.cells))
-        return fill(found, header.cells, rows[index + 1 :])
+        found.question = too_wide(rows[index + 1 :], len(header.cells))
+        return found if found.question else fill(found, header.cells, rows[index + 1 :])
     if pick.header_row == 0 or (pick.header_row is None and reads_as_data(rows)):
         found.picked = Pick(pick.column, pick.sheet, 0)
         return fill(found, [], rows)
@@ -39,13 +39,14 @@ def table_targets(rows: Sequence[Row], pick: Pick) -> TargetList:
     return found
 
 
-def check_widths(rows: Sequence[Row], width: int) -> None:
+def too_wide(rows: Sequence[Row], width: int) -> str:
     for row in rows:
         if any(row.cells[width:]):
-            raise Refusal(
+            return (
                 f"Row {row.number}, “{row}”, has more cells than there are headings. "
                 "Put quotes around a value that holds the separator, or add the missing heading."
             )
+    return ""
 
 
 def fill(found: TargetList, headings: Sequence[str], rows: Sequence[Row]) -> TargetList:
