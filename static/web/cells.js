@@ -77,9 +77,20 @@ export function paintSquare(pen, colours, { x, y, width: side }, { status, share
   pen.restore();
 }
 
+function paintDial(pen, colours, x, y, share) {
+  Object.assign(pen, { strokeStyle: colours.fill[share ? RUNNING : PENDING], lineWidth: 2.5 });
+  for (const [alpha, turns] of [[share ? 0.25 : 0.6, 1], [1, share]]) {
+    pen.globalAlpha = alpha;
+    pen.beginPath();
+    pen.arc(x, y, 7, -Math.PI / 2, (2 * turns - 0.5) * Math.PI);
+    pen.stroke();
+  }
+}
+
 export function paintTile(pen, colours, { x, y, width, height }, cell) {
   box(pen, colours.soft[cell.status === SUCCESS ? PENDING : cell.status], x, y, width, height, 7);
-  paintSquare(pen, colours, { x: x + 10, y: y + 15, width: 18 }, cell);
+  if (cell.status <= RUNNING) paintDial(pen, colours, x + 19, y + 24, cell.status === RUNNING ? cell.share : 0);
+  else paintSquare(pen, colours, { x: x + 10, y: y + 15, width: 18 }, cell);
   pen.font = `500 12px ${colours.font}`;
   pen.fillStyle = colours.text;
   pen.fillText(shorten(pen, cell.name, width - 44), x + 37, y + 21);
@@ -88,11 +99,11 @@ export function paintTile(pen, colours, { x, y, width, height }, cell) {
   pen.fillText(cell.words, x + 37, y + 36);
 }
 
-/** Drops folders first, then the middle: names in one list mostly differ at their ends. */
+/** Drops a file’s folders and extension first, then the middle: names in one list mostly differ at their ends. */
 function shorten(pen, name, room) {
   const fits = (text) => pen.measureText(text).width <= room;
   if (fits(name)) return name;
-  const letters = [...(/^\S+\/[^/]+\.\w+$/.test(name) ? name.split("/").pop() : name)];
+  const letters = [...(name.match(/^(?:[^:]*\/)?([^/:]+)\.\w{1,4}$/)?.[1] ?? name)];
   let text = letters.join("");
   for (let kept = Math.min(letters.length, 60); kept > 4 && !fits(text); kept--) {
     const tail = Math.floor(kept / 3);

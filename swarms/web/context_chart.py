@@ -13,6 +13,7 @@ from swarms.models import Mission, Run, StoredStep
 
 WIDTH, HEIGHT = 100, 40  # of the drawing, which is stretched to fit
 SLICES = 50
+HEADROOM = 3  # so that the parent alone does not fill the chart
 
 
 class Sized(msgspec.Struct):
@@ -46,7 +47,7 @@ def context_chart(mission: Mission) -> ContextChart:
         parent += [(when, size), (when, size := reply.usage.input_tokens)]
     parent.append((1, size))
 
-    top = max(tokens for _, tokens in absorbed + parent) or 1
+    top = max(totals[-1], HEADROOM * max(tokens for _, tokens in parent), 1)
     return ContextChart(size, sum(gains.values()), _line(parent, top), _line(absorbed, top))
 
 

@@ -38,6 +38,7 @@ class Turn:
     number: int  # in the run's history
     message: UserMessage | None = None
     reply: Reply | None = None
+    ordinal: int = 0  # among its replies
     calls: list[Call] = field(default_factory=list)
 
     @property
@@ -75,4 +76,7 @@ def transcript(run: Run, last: int | None = None) -> Transcript:
                 if call := next((call for call in unanswered if call.call.id == step.call_id), None):
                     call.result = step
                     unanswered.remove(call)
+    replies = [turn for turn in turns if turn.reply]
+    for ordinal, turn in enumerate(replies, max(run.step - len(replies), 0) + 1):
+        turn.ordinal = ordinal
     return Transcript(run, turns, stored[0][0] + 1 if stored else 0)

@@ -16,7 +16,8 @@ ROWS = 20
 STEPS_PER_ROW = 100  # on average; a target in hundreds of parts is drawn only so far
 NICE_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 21600, 86400)
 MOST_TICKS = 6
-THINNEST = {"queue": 0, "open": 0, "model": 0.001, "tool": 0.004}  # of the axis, so that a quick step still shows
+THINNEST = {"model": 0.004, "tool": 0.004}  # of the axis, so that a quick step still shows
+WORDS = {"queue": "Queued", "prompt": "To the first token", "model": "Streaming", "tool": "Tool", "open": "Under way"}
 
 Span = tuple[str, float, float]  # its kind, when it began, and its seconds
 
@@ -34,6 +35,10 @@ class Bar:
     seconds: float
     left: str  # a percentage
     width: str
+
+    @property
+    def words(self) -> str:
+        return WORDS[self.kind]
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def waterfall(swarm: Swarm, *, slowest: bool) -> Waterfall:
 
 def _row(result: Result, spans: list[Span], began: float, whole: float) -> Row:
     bars = [
-        Bar(kind, seconds, f"{(start - began) / whole:.2%}", f"{max(seconds / whole, THINNEST[kind]):.2%}")
+        Bar(kind, seconds, f"{(start - began) / whole:.2%}", f"{max(seconds / whole, THINNEST.get(kind, 0)):.2%}")
         for kind, start, seconds in sorted(spans, key=lambda span: span[0] == "tool")  # drawn last, so on top
     ]
     moments = [moment for _, start, seconds in spans for moment in (start, start + seconds)]
@@ -104,7 +109,8 @@ def _parts(step: Timed) -> Iterator[Span]:
         yield "tool", timing.started, timing.working
     else:
         yield "queue", timing.started, timing.queued
-        yield "model", timing.started + timing.queued, timing.first_token + timing.working
+        yield "prompt", timing.started + timing.queued, timing.first_token
+        yield "model", timing.started + timing.queued + timing.first_token, timing.working
 
 
 def _label(seconds: float, tick: float) -> str:
