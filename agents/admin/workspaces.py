@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import ManyToManyField, QuerySet
+from django.forms import CheckboxSelectMultiple
 from django.http import HttpRequest, HttpResponse
 
 from agents.admin.base import ModelAdmin
@@ -12,7 +13,7 @@ from agents.models.workspace import folder_problem
 
 class WorkspaceAdmin(ModelAdmin):
     list_display = ["name", "path", "granted_to", "state"]
-    filter_horizontal = ["users"]
+    formfield_overrides = {ManyToManyField: {"widget": CheckboxSelectMultiple}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Workspace]:
         return super().get_queryset(request).prefetch_related("users")

@@ -9,6 +9,7 @@ from django.views.debug import ExceptionReporter
 from agents.errors import Refusal
 from agents.models import Provider
 from agents.providers import resolve_endpoint
+from tests.support.services import free_port
 
 KEY = "sk-planted-marker"
 PROVIDERS = "/admin/agents/provider/"
@@ -80,3 +81,13 @@ def test_a_backup_restores_the_key(change):
     Provider.objects.all().delete()
     next(serializers.deserialize("json", backup)).save()
     assert key_in_use() == KEY
+
+
+def test_a_failed_connection_test_says_so_without_the_key(admin_client):
+    provider = Provider.objects.create(
+        name="p", preset="llamacpp", base_url=f"http://127.0.0.1:{free_port()}", api_key=KEY
+    )
+    page = admin_client.post(
+        PROVIDERS, {"action": "test_connection", "_selected_action": provider.pk}, follow=True
+    ).text
+    assert "The test of p failed" in page and KEY not in page
