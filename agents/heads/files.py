@@ -42,7 +42,9 @@ _lock = threading.Lock()
 
 @cache
 def shipped_layer() -> Layer:
-    return Parser(Path(__file__).parent / "defaults" / FILE_NAME, Source.DEFAULT).parse()
+    layer = Parser(Path(__file__).parent / "defaults" / FILE_NAME, Source.DEFAULT).parse()
+    assert layer
+    return layer
 
 
 def home_layers() -> list[Layer]:
@@ -82,7 +84,7 @@ def _read(source: Source, path: Path, previous: Layer | None) -> Reading:
     parser = ProjectParser(path, Path(settings.HYDRA_HOME)) if source == Source.PROJECT else Parser(path, source)
     copy, at = _copy_of(source, path), time.time_ns()
     try:
-        layer = parser.parse()
+        layer = parser.parse() or _emptied(source, path)
     except Refusal as refusal:
         good = _recall(copy) or previous or Layer(source, path=str(path))
         outcome = "its last good version is in use" if good.fingerprint else "the file is ignored"
@@ -93,6 +95,13 @@ def _read(source: Source, path: Path, previous: Layer | None) -> Reading:
         if layer != previous:
             _keep(copy, layer)
     return Reading(layer, parser.stamps, at)
+
+
+def _emptied(source: Source, path: Path) -> Layer:
+    # An editor that is saving, or `heads export > hydra.json`, empties the file for a moment.
+    if (good := _recall(_copy_of(source, path))) and good.heads:
+        raise Refusal(f"{path}: The file is empty. To drop its heads, write {{}} in it or delete it.")
+    return Layer(source, path=str(path))
 
 
 def _copy_of(source: Source, path: Path) -> Path:

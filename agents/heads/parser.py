@@ -41,9 +41,12 @@ class Parser:
         self.hash = hashlib.sha256(os.fsencode(path))
         self.bytes_read = 0
 
-    def parse(self) -> Layer:
+    def parse(self) -> Layer | None:
+        """None if the file is empty."""
         with _at(str(self.path)):
             document = _decode(self._read(self.path))
+            if document is None:
+                return None
             for key in document.keys() - {"heads"}:
                 raise Refusal(
                     f'{shown(key)} is not a key of this file. Put heads under "heads"; '
@@ -151,12 +154,12 @@ def _at(place: str) -> Iterator[None]:
         raise Refusal(f"{place}: Cannot read {error.filename}: {error.strerror}. Check the path.") from None
 
 
-def _decode(content: bytes) -> dict[str, Any]:
+def _decode(content: bytes) -> dict[str, Any] | None:
     try:
         return _object(json.loads(content, object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         if not error.doc.strip():
-            return {}
+            return None
         raise Refusal(f"line {error.lineno}, column {error.colno}: {_syntax_advice(error)}") from None
     except UnicodeDecodeError:
         raise Refusal("This is not UTF-8 text. Save it as UTF-8.") from None

@@ -77,7 +77,7 @@ class SecretField(Column):
         return "TextField"
 
     @sensitive_variables()
-    def to_python(self, value: Secret | str | None) -> Secret:
+    def to_python(self, value: Any) -> Secret:
         if isinstance(value, Secret):
             return value
         return Secret(value) if value and value.startswith(SEALED) else Secret.of(value or "")
@@ -85,7 +85,7 @@ class SecretField(Column):
     def from_db_value(self, value: str | None, *_: Any) -> Secret:
         return Secret(value or "")
 
-    def get_prep_value(self, value: Secret | str) -> str:
+    def get_prep_value(self, value: Any) -> str:
         return self.to_python(value).sealed
 
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:

@@ -62,6 +62,7 @@ def test_an_empty_file_changes_nothing(head_files, content):
 
 
 WRONG = [
+    ("", "The file is empty"),
     ('{"heads": {},\n}', "trailing comma"),
     ('{"heads": {"ops": {"tools": ["read",]}}}', "trailing comma"),
     ('{\n  // mine\n  "heads": {}}', "line 2, column 3: JSON has no comments"),
