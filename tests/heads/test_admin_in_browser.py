@@ -53,8 +53,10 @@ def test_a_person_connects_a_provider_and_tests_it(page, simulator):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_pages_are_accessible(page, scheme):
+def test_the_pages_are_accessible_and_keep_to_the_security_policy(page, console_errors, scheme):
     page.emulate_media(color_scheme=scheme)
     for path in ("headedit/", "headedit/ops/change/", "provider/", "provider/add/", "workspace/add/"):
         page.goto(f"/admin/agents/{path}")
+        assert not console_errors
         assert_accessible(page)
+        console_errors.clear()  # axe inlines the stylesheets that use @import, which the policy refuses
