@@ -103,7 +103,8 @@ class Gate:
                 try:
                     if not turn.done():
                         if delay := self.rate.delay(call, now):
-                            return self._dispatch_in(delay)
+                            self._dispatch_in(delay)
+                            return
                         self._admit(call, lane, now)
                         turn.set_result(None)
                 except ModelError as too_large:

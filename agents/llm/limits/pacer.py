@@ -6,6 +6,7 @@ speeds up slowly until the next 429, which gives it another.
 """
 
 from collections import deque
+from statistics import median_low
 
 from agents.llm.limits.meter import Meter
 
@@ -13,6 +14,7 @@ MEMORY_SECONDS = 30
 FORGET_AFTER_SECONDS = 300
 LEAST_FIRST_GUESS = 4  # calls for each pause
 SEARCH_GROWTH = 1.1  # for each accepted call, until there is a measurement
+SCATTERED, STRAY_ALLOWANCE = 0.65, 3
 LONGEST_STEP = 0.125  # seconds of progress for one call, so that a slow limit is not tested every few calls
 
 
@@ -35,8 +37,7 @@ class Pacer:
             while self._measurements and self._measurements[0][0] < refused_at - MEMORY_SECONDS:
                 self._measurements.popleft()
             self._measurements.append((refused_at, (total - previous[1]) / (refused_at - previous[0])))
-            # The best, not the last: idle time and stray 429s make a measurement too low, never too high.
-            self._restart(max(self._base / 2, *(rate for _, rate in self._measurements)))
+            self._restart(max(self._base / 2, self._estimate()))
         else:
             self._restart(self._base)
 
@@ -59,6 +60,13 @@ class Pacer:
         if now - self._refused_at > FORGET_AFTER_SECONDS:
             self.rate = self._previous = None
             self._measurements.clear()
+
+    def _estimate(self) -> float:
+        """The best measurement, not the last: idle time and stray 429s make one too low, never too high."""
+        rates = [rate for _, rate in self._measurements]
+        # A limit measures alike each time. Scattered figures come from 429s that slowing down would not prevent.
+        is_scattered = len(rates) > 2 and median_low(rates) < SCATTERED * max(rates)
+        return max(rates) * (STRAY_ALLOWANCE if is_scattered else 1)
 
     def _restart(self, rate: float) -> None:
         self.rate = self._base = rate

@@ -41,6 +41,7 @@ class Sample:
     pending: set[int] = field(default_factory=set)
     delays: list[float] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
+    thinking: float = 0  # the mean of the further delay, after a call was overtaken
     # After narrowing: the slots and the delay before it, and the delay under which it has helped.
     before: tuple[float, float, float] | None = None
 
@@ -63,9 +64,11 @@ class Width:
 
     def first_token(self, serial: int, sent_at: float, now: float, stalled: float, most: float) -> None:
         """`stalled` is how much of the delay this process was too busy to listen; `most` is all it has use for."""
-        delay = max(0, self._left_queue_by(sent_at, now) - sent_at - 2 * stalled)  # a stall is seen only in part
+        queued_until = self._left_queue_by(sent_at, now)
+        delay = max(0, queued_until - sent_at - 2 * stalled)  # a stall is seen only in part
         if self._sample:
-            return self._measure(self._sample, serial, delay)
+            self._measure(self._sample, serial, delay, now - queued_until)
+            return
         if stalled < delay and not self._normal_is_tested:
             self._normal_delay = min(self._normal_delay, delay)
         self._delay += SMOOTHING * (delay - self._delay)
@@ -105,13 +108,16 @@ class Width:
     def _is_slow(self, delay: float) -> bool:
         return delay > 2 * self._normal_delay + self._streaming / 2 + SLACK_SECONDS
 
-    def _measure(self, sample: Sample, serial: int, delay: float) -> None:
+    def _measure(self, sample: Sample, serial: int, delay: float, thinking: float) -> None:
         if serial not in sample.pending:
             return
         sample.pending.remove(serial)
         sample.delays.append(delay)
-        if len(sample.delays) < SAMPLE_CALLS:
-            return
+        sample.thinking += thinking / SAMPLE_CALLS
+        if len(sample.delays) == SAMPLE_CALLS:
+            self._judge(sample)
+
+    def _judge(self, sample: Sample) -> None:
         delay, width = fmean(sample.delays), min(self.slots, fmean(sample.widths))
         self._sample, self._delay = None, delay
         if sample.before:
@@ -123,8 +129,8 @@ class Width:
             self._growth, self._has_narrowed = SLOWEST_GROWTH, True
         if not self._is_slow(delay):
             return
-        if width <= NARROWEST:
-            self._normal_delay, self._normal_is_tested = delay, True
+        if width <= NARROWEST or (sample.thinking > delay / 10 and not (self._normal_is_tested or self._has_narrowed)):
+            self._normal_delay, self._normal_is_tested = delay + sample.thinking, True
             return
         # Little's law: only this part of the calls in flight is being served.
         served = (self._streaming + self._normal_delay) / (self._streaming + delay)
