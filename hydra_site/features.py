@@ -5,6 +5,7 @@ FEATURES = [
     "agents.bundles",
     "agents.workspace",
     "swarms",
+    "swarms.approvals",
     "swarms.inputs",
     "swarms.ops",
     "swarms.tables",

@@ -70,7 +70,7 @@ class Tool(Generic[Args]):
     rank: Rank = Rank.MICRO
     repeatable: bool = False  # a mutation keyed by `Context.origin`, so running it twice does it once
     must_ask: Callable[[Context, Args], bool] | None = None  # true: a person decides, even if the level is automatic
-    admin_only: bool = False  # only staff may approve it
+    admin_only: bool | Callable[[Context, Args], bool] = False  # only staff may approve it
     preview: Callable[[Context, Args], Awaitable[str]] | None = None  # the exact command or diff, for approval
     offered: Callable[[Context], bool] | None = None  # false: this run does not get the tool
     timeout: float = 120

@@ -37,6 +37,11 @@ class Invocation:
     def always_asks(self) -> bool:
         return bool(self.tool.must_ask and self.tool.must_ask(self.context, self.arguments))
 
+    @property
+    def needs_admin(self) -> bool:
+        rule = self.tool.admin_only
+        return rule(self.context, self.arguments) if callable(rule) else rule
+
 
 # Asks a person. Returns None once approved and a Wait until then; raises Refusal once denied.
 Approver = Callable[[Invocation], Awaitable[Wait | None]]
