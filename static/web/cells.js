@@ -5,7 +5,7 @@ export const [PENDING, RUNNING, SUCCESS] = STATUSES.keys();
 const WORDS = STATUSES.map((status) => status[0].toUpperCase() + status.slice(1));
 const MOST_TILE_ROWS = 7;
 const TILE = { narrowest: 148, height: 48, gap: 6 };
-const SQUARE = { largest: 30, smallestWithMark: 10, tallestMap: 320 };
+const SQUARE = { largest: 24, smallestWithMark: 10, tallestMap: 320 };
 const TONES = ["idle", "info", "good", "warn", "bad", "idle"];
 
 // On a grid of 16.

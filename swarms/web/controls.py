@@ -54,9 +54,7 @@ def resume(request: HttpRequest, mission: Mission) -> None:
     form = BudgetForm(request.POST)
     if not form.is_valid():
         raise Refusal("Write the budget as a plain number, such as 10.")
-    # The form shows the present limits, and one that is sent back unchanged is not a request to fix it there.
-    present = {"budget_usd": mission.budget.limit_usd, "budget_tokens": mission.budget.limit_tokens}
-    control.resume(mission, **{name: limit for name, limit in form.cleaned_data.items() if limit != present[name]})
+    control.resume(mission, **form.cleaned_data)
 
 
 @_button

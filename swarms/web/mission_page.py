@@ -85,6 +85,10 @@ class MissionPage:
             return budget.spent_tokens + rest.tokens > budget.limit_tokens
         return bool(rest and budget.spent_usd + (rest.cost_usd or 0) > budget.limit_usd)
 
+    @property
+    def suggested_budget(self) -> float:
+        return 2 * self.mission.budget.limit_usd
+
     @cached_property
     def retryable(self) -> int:
         unfinished = set(Result.Status.values) - {Result.Status.SUCCESS}  # lets the index pass over the rest
