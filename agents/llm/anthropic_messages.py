@@ -19,12 +19,13 @@ THINKING = ("thinking", "redacted_thinking")
 class MessagesWire(Wire):
     path = "/v1/messages"
     models_path = "/v1/models"
+    cache_mark = "cache_control"
 
     def own_headers(self, key: str) -> dict[str, str]:
         return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
 
     def compose(self, request: Request, messages: list[Message], max_tokens: int) -> Body:
-        caching = "cache_control" not in self.refused
+        caching = self.cache_mark not in self.refused
         system, tools = _encoded(request.prefix, caching)
         turns: list[Body] = []
         for message in messages:
@@ -42,12 +43,6 @@ class MessagesWire(Wire):
             "tool_choice": {"type": "tool", "name": request.force_tool} if request.force_tool else None,
             "max_tokens": max_tokens,
         }
-
-    def adapt(self, body: Body, refusal: str) -> bool:
-        if "cache_control" in refusal and b'"cache_control":' in msgspec.json.encode(body):
-            self.refused.add("cache_control")
-            return True
-        return super().adapt(body, refusal)
 
     def draft(self, live: list[str]) -> Draft:
         return MessagesDraft(live)

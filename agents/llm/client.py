@@ -15,7 +15,7 @@ from agents.llm.errors import Fault, ModelError
 from agents.llm.faults import Refused, classify, scrub
 from agents.llm.openai_chat import ChatWire
 from agents.llm.prices import cost_of
-from agents.llm.request import Endpoint, Request
+from agents.llm.request import Dialect, Endpoint, Request
 from agents.llm.sse import EventSplitter
 from agents.llm.tokens import estimate_tokens
 from agents.llm.transport import MOST_BYTES, Http, whole_body
@@ -24,6 +24,7 @@ from agents.llm.windows import Windows
 from agents.llm.wire import Body, Wire
 from agents.steps import Reply, Timing
 
+WIRES: dict[Dialect, type[Wire]] = {"openai": ChatWire, "anthropic": MessagesWire}
 ROOM_TO_REPLY = 128  # tokens
 
 
@@ -79,7 +80,7 @@ class ModelClient:
 
     def _wire(self, endpoint: Endpoint) -> Wire:
         if (wire := self.wires.get(endpoint)) is None:
-            wire = self.wires[endpoint] = (MessagesWire if endpoint.dialect == "anthropic" else ChatWire)(endpoint)
+            wire = self.wires[endpoint] = WIRES[endpoint.dialect](endpoint)
         return wire
 
     def _check_fit(self, wire: Wire, request: Request) -> None:
@@ -108,6 +109,7 @@ class ModelClient:
                         await _receive(endpoint, response, draft, observer, watchdog)
                     finally:
                         await response.aclose()
+                        del response.stream  # a cycle, which would hold the prompt until the next collection
                 finally:
                     watchdog.timer.cancel()
         except ErrorEvent as event:
@@ -130,12 +132,12 @@ async def _receive(
         raise classify(endpoint, status, await whole_body(response), headers)
     if "html" in kind:
         raise ModelError(Fault.UNUSABLE, f"{endpoint.name} answered with a web page. Check the base URL.")
-    if "application/json" in kind:
-        draft.take(await whole_body(response))
-        draft.ended = draft.begun
-        return
+    chunks = response.stream
+    if "application/json" in kind:  # a server that does not stream, or mislabels its stream
+        whole = (await whole_body(response)).strip()
+        chunks = httpx.ByteStream(b"data:%b\n\n" % b"".join(whole.splitlines()) if whole[:1] == b"{" else whole + b"\n")
     split, take, now, queue, received = EventSplitter().feed, draft.take, watchdog.loop.time, watchdog.queue, 0
-    async for chunk in response.stream:  # type: ignore[union-attr]
+    async for chunk in chunks:  # type: ignore[union-attr]
         for event in split(chunk):
             take(event)
         watchdog.heard = now()

@@ -23,15 +23,16 @@ NO_MONEY = re.compile(
 )
 BAD_KEY = re.compile(r"invalid[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid|expired)|authentication_error")
 NO_MODEL = re.compile(
-    r"model_not_found|deploymentnotfound|model_decommissioned|(unknown|invalid) model|not a valid model"
+    r"model_not_found|not_found_error|deploymentnotfound|model_decommissioned|(unknown|invalid) model|not a valid model"
     r"|model \S+ (does not exist|not found)|does not support tools|requires --(jinja|enable-auto-tool-choice)"
 )
 TOO_LONG = re.compile(
-    r"context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum (prompt|model) length"
-    r"|input token count.*exceeds|request too large for"
+    r"context[_ ](length|size|limit)|context window|window_?exceeded|(prompt|input) is too long|request_too_large"
+    r"|maximum (prompt|model) length|input token count.*exceeds|request too large for"
 )
 FILTERED = re.compile(r"content[_ ](filter|policy)|moderation|flagged")
 THROTTLED = re.compile(r"rate[_ ]limit|resource_exhausted|too many requests")
+ECHOES = ("input", "body", "failed_generation", "flagged_input")
 KEY_LIKE = re.compile(r"\b(sk-|gsk_|AIza)[\w*.-]{8,}")
 
 
@@ -44,12 +45,15 @@ class Refused(ModelError):
 def classify(endpoint: Endpoint, status: int, body: bytes, headers: Mapping[str, str]) -> ModelError:
     """The error for a failed response, or for an error inside a stream, whose status is 200."""
     error = _error_in(body)
-    said = str(error.get("message") or body.decode(errors="replace"))
-    detail = f"{said} {body.decode(errors='replace')}"[:20_000].lower()
+    described = msgspec.json.encode(error).decode()
+    said = str(error.get("message") or (described if error else ""))
+    detail = described[:20_000].lower()
     code = error.get("code")
     if status == 200 and str(code).isdecimal():
         status = int(str(code))
     fault, meaning = _meaning(status, detail)
+    if fault is Fault.REJECTED and (headers.get("x-should-retry") == "true" or code == "tool_use_failed"):
+        fault = Fault.TRANSIENT  # the second is Groq's: the model wrote a call that it could not parse
     shown = "" if status == 200 else f" (HTTP {status})"
     said = " ".join(scrub(said, endpoint).split())[:LONGEST_MESSAGE]
     message = f"{endpoint.name} {meaning}{shown}" + (f": {said}" if said else ".")
@@ -73,7 +77,7 @@ def _meaning(status: int, detail: str) -> tuple[Fault, str]:
         return Fault.UNUSABLE, "cannot be used; check the model's name and the base URL"
     if FILTERED.search(detail):
         return Fault.REJECTED, "filtered the request"
-    if status in (403, 407):
+    if status in (403, 407) or "permission_error" in detail:
         return Fault.UNUSABLE, "denied access; check what the key may use"
     if status in (408, 409, 425) or status >= 499 or (status == 200 and "invalid_request" not in detail):
         return Fault.TRANSIENT, "failed"
@@ -82,14 +86,21 @@ def _meaning(status: int, detail: str) -> tuple[Fault, str]:
 
 def _error_in(body: bytes) -> dict[str, Any]:
     try:
-        found = msgspec.json.decode(body)
+        found = _without_echoes(msgspec.json.decode(body))
     except (ValueError, RecursionError):
-        return {}
+        return {"message": body.decode(errors="replace")} if body else {}
     if isinstance(found, list) and found:  # Gemini
         found = found[0]
     if isinstance(found, dict):
         found = found.get("error") or found
     return found if isinstance(found, dict) else {"message": found}
+
+
+def _without_echoes(value: Any) -> Any:
+    """Errors can quote the request, whose words ("insufficient funds", say) must not decide what they mean."""
+    if isinstance(value, dict):
+        return {key: _without_echoes(item) for key, item in value.items() if key not in ECHOES}
+    return [_without_echoes(item) for item in value] if isinstance(value, list) else value
 
 
 def retry_after(headers: Mapping[str, str], detail: str = "") -> float | None:

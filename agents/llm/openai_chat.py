@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions, as also spoken by Azure, Gemini, OpenRouter, Ollama, vLLM and llama.cpp."""
 
 import hashlib
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -14,11 +15,14 @@ from agents.llm.wire import Body, Wire
 from agents.steps import Message, Reply, ToolCall, ToolMessage, Usage
 
 AZURE = (".azure.com", ".azure.us", ".azure.cn")
+TAKES_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
+EXPLICIT = {"mode": "explicit"}
 
 
 class ChatWire(Wire):
     path = "/chat/completions"
     models_path = "/models"
+    cache_mark = "prompt_cache_breakpoint"
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
@@ -26,6 +30,8 @@ class ChatWire(Wire):
         self.limit_name = "max_completion_tokens" if at_openai else "max_tokens"
         if not at_openai:
             self.refused.add("prompt_cache_key")
+        if not (at_openai and TAKES_BREAKPOINTS.match(endpoint.model)):
+            self.refused.add(self.cache_mark)
 
     def own_headers(self, key: str) -> dict[str, str]:
         if not key:
@@ -33,7 +39,9 @@ class ChatWire(Wire):
         return {"authorization": f"Bearer {key}"} | ({"api-key": key} if self.url.host.endswith(AZURE) else {})
 
     def compose(self, request: Request, messages: list[Message], max_tokens: int) -> Body:
-        system, tools, cache_key = _encoded(request.prefix)
+        # Left to itself, a model that takes breakpoints sets one after the target, which siblings do not share.
+        marked = request.prefix.shared and self.cache_mark not in self.refused
+        system, tools, cache_key = _encoded(request.prefix, marked)
         forced = request.force_tool
         return {
             "messages": [*system, *map(_message, messages)],
@@ -42,6 +50,7 @@ class ChatWire(Wire):
             self.limit_name: max_tokens,
             "stream_options": {"include_usage": True},
             "prompt_cache_key": cache_key,
+            "prompt_cache_options": EXPLICIT if marked else None,
         }
 
     def adapt(self, body: Body, refusal: str) -> bool:
@@ -55,8 +64,9 @@ class ChatWire(Wire):
 
 
 @lru_cache(maxsize=256)
-def _encoded(prefix: Prefix) -> tuple[list[Raw], Raw | None, str]:
-    system = msgspec.json.encode({"role": "system", "content": prefix.system})
+def _encoded(prefix: Prefix, marked: bool) -> tuple[list[Raw], Raw | None, str]:
+    content = [{"type": "text", "text": prefix.system, ChatWire.cache_mark: EXPLICIT}] if marked else prefix.system
+    system = msgspec.json.encode({"role": "system", "content": content})
     tools = msgspec.json.encode([{"type": "function", "function": tool} for tool in prefix.tools])
     cache_key = hashlib.sha256(tools + system).hexdigest()[:32]
     return [Raw(system)] if prefix.system else [], Raw(tools) if prefix.tools else None, cache_key

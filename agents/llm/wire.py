@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import httpx
+import msgspec
 
 from agents.llm.draft import Draft
 from agents.llm.errors import Fault, ModelError
@@ -23,12 +24,14 @@ OPTIONAL = {
     "tool_choice": re.compile("tool[_ ]choice|forced tool"),
     "stream_options": re.compile("stream_options|include_usage"),
     "prompt_cache_key": re.compile("prompt_cache_key"),
+    "prompt_cache_options": re.compile("prompt_cache_(options|breakpoint)"),
 }
 
 
 class Wire(ABC):
     path: str  # of a call, under the base URL
     models_path: str
+    cache_mark: str  # the key that marks the end of a prefix to be cached
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
@@ -73,6 +76,8 @@ class Wire(ABC):
             self.output_cap = int(cap[1])
             return True
         named = {name for name, words in OPTIONAL.items() if name in body and words.search(refusal)}
+        if self.cache_mark in refusal and f'"{self.cache_mark}":'.encode() in msgspec.json.encode(body):
+            named.add(self.cache_mark)
         self.refused |= named
         return bool(named)
 
