@@ -10,7 +10,7 @@ const GIVES_TARGETS = ["upload", "list_upload", "pasted", "glob"];
 const byId = (id) => document.getElementById(id);
 const form = byId("launch");
 const descriptions = JSON.parse(byId("head-descriptions").textContent);
-let timer, launched;
+let timer, launched, previewIsStale;
 
 const addColumn = () => byId("columns").appendChild(byId("new-column").content.firstElementChild.cloneNode(true));
 let modeIsChosen = restoreDraft(form, addColumn) ? form.elements.mode.value === "map" || hasTargets() : location.search.includes("like=");
@@ -20,8 +20,7 @@ function hasTargets() {
 }
 
 function refresh() {
-  const description = descriptions[form.elements.head.value] ?? "";
-  Object.assign(byId("head-description"), { textContent: description, title: description });
+  byId("head-description").textContent = descriptions[form.elements.head.value];
   byId("preview").dispatchEvent(new Event("preview"));
 }
 
@@ -32,7 +31,7 @@ function changed(name) {
   if (!modeIsChosen && GIVES_TARGETS.includes(name)) form.elements.mode.value = hasTargets() ? "map" : "run";
   byId("refusal").replaceChildren();
   if (name === "goal") return;
-  byId("preview").dispatchEvent(new Event("htmx:abort", { bubbles: true })); // its menus would undo this change
+  previewIsStale = true;
   clearTimeout(timer);
   timer = setTimeout(refresh, PREVIEW_AFTER_MS);
 }
@@ -57,8 +56,14 @@ form.addEventListener("htmx:confirm", (event) => {
   const notice = { className: "notice info", textContent: "Files are still uploading. Launch once they are in." };
   if (!launched) byId("refusal").replaceChildren(Object.assign(document.createElement("p"), notice));
 });
-form.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
-  launched ||= target === form && Boolean(detail.xhr.getResponseHeader("HX-Redirect")?.startsWith("/missions/"));
+byId("preview").addEventListener("htmx:beforeSend", () => (previewIsStale = false));
+form.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { xhr } = event.detail;
+  const signedOut = !xhr.responseURL.includes(location.pathname);
+  if (signedOut) location.reload();
+  // A stale preview's menus would undo the latest change.
+  if (signedOut || (event.target !== form && previewIsStale)) event.preventDefault();
+  launched ||= Boolean(xhr.getResponseHeader("HX-Redirect")?.startsWith("/missions/"));
 });
 addEventListener("pagehide", () => (launched ? forgetDraft(form) : saveDraft(form)));
 addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());

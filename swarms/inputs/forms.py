@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, get_args
 
 from django import forms
@@ -13,7 +15,7 @@ from agents.errors import Refusal
 from agents.heads.resolver import resolve_heads
 from agents.providers import default_model, workspaces_for
 from swarms.findings.values import FieldType
-from swarms.inputs.options import OPTIONS, first_error
+from swarms.inputs import options
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.targets import Pick
 from swarms.models import Mission
@@ -49,7 +51,7 @@ class LaunchForm(forms.Form):
         widget=forms.Textarea({"rows": 7, "wrap": "off", "spellcheck": "false"}),
     )
     workspace = text("Workspace", forms.Select)
-    glob = text("Files that match", placeholder="**/*.pdf", spellcheck="false", autocapitalize="off")
+    glob = text("Files that match", placeholder="such as **/*.pdf", spellcheck="false", autocapitalize="off")
     sheet = text()
     header_row = forms.IntegerField(required=False, min_value=0)
     column = text()
@@ -69,7 +71,7 @@ class LaunchForm(forms.Form):
     def __init__(self, user: User, posted: QueryDict | None = None, initial: dict[str, Any] | None = None) -> None:
         super().__init__(posted, initial={"head": "general"} | (initial or {}))
         self.user, self.posted = user, posted or QueryDict()
-        self.options = [option(posted, user, initial=initial) for option in OPTIONS]
+        self.options = [option(posted, user, initial=initial) for option in options.OPTIONS]
 
     def offer_choices(self) -> dict[str, Any]:
         """Fill the menus, and return what else the page needs to know about them."""
@@ -78,11 +80,10 @@ class LaunchForm(forms.Form):
         self.fields["workspace"].widget.choices = [("", "None"), *((name, name) for name in workspaces)]
         return {"descriptions": {name: head.description for name, head in heads.items()}, "workspaces": workspaces}
 
-    def launch_request(self) -> LaunchRequest:
-        """The page keeps what was entered under every tab, but only the open one counts."""
-        if not self.is_valid():
-            raise Refusal(first_error(self))
-        data = self.cleaned_data
+    def inputs_alone(self) -> LaunchRequest:
+        """The files and targets, which can be shown whatever else is wrong. Of the tabs, only the open one counts."""
+        self.is_valid()
+        data = defaultdict(str, self.cleaned_data)
         source = data["source"]
         workspace = "" if source == "files" else data["workspace"]
         upload = "" if workspace or source == "workspace" else data["upload"]
@@ -90,18 +91,25 @@ class LaunchForm(forms.Form):
             goal=data["goal"].replace("\r\n", "\n"),
             owner=self.user,
             head=data["head"],
-            mode=data["mode"],
             workspace=workspace,
             upload=upload,
             glob={"files": upload and (data["glob"] or "**"), "workspace": data["glob"]}.get(source, ""),
             pasted=data["pasted"] if source == "list" and data["pasted"].strip() else "",
             list_upload=data["list_upload"] if source == "sheet" else "",
-            pick=Pick(data["column"], data["sheet"], data["header_row"]),
-            fields=list(self._field_specs()),
-            budget_usd=data["budget"],
-            trial=data["trial"],
-            quorum=data["quorum"],
+            pick=Pick(data["column"], data["sheet"], self.cleaned_data.get("header_row")),
             model=data["model"],
+        )
+
+    def launch_request(self) -> LaunchRequest:
+        if not self.is_valid():
+            raise Refusal(options.first_error(self))
+        return replace(
+            self.inputs_alone(),
+            mode=self.cleaned_data["mode"],
+            fields=list(self._field_specs()),
+            budget_usd=self.cleaned_data["budget"],
+            trial=self.cleaned_data["trial"],
+            quorum=self.cleaned_data["quorum"],
             # A double click sends the same form twice; a changed form, after Back, is a new launch.
             idempotency_key=hashlib.sha256(repr(sorted(self.posted.lists())).encode()).hexdigest(),
             options={field.name: field.data for option in self.options for field in option},
@@ -112,6 +120,8 @@ class LaunchForm(forms.Form):
         for name, kind, choices, description in zip(*parts, strict=False):
             if ":" in name:
                 raise Refusal(f"The column “{name}” has a colon in its name. Take it out.")
+            if name and kind == "choice" and not choices.strip():
+                raise Refusal(f"List the choices for the column “{name}”, with commas between them.")
             if (name + description).strip():
                 yield f"{name}:{f'choice({choices})' if kind == 'choice' else kind}:{description}"
 
@@ -130,7 +140,7 @@ def initial_like(mission: Mission) -> dict[str, Any]:
         "model": "" if mission.is_demo or mission.head.model == usual_model else mission.head.model,
         "quorum": mission.options.get("quorum"),
     }
-    for option in OPTIONS:
+    for option in options.OPTIONS:
         if option.name in mission.options:
             initial |= option.initial_from(mission.options[option.name])
     return initial

@@ -1,6 +1,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, Any, cast
 
 from django.contrib.auth.models import User
@@ -49,10 +50,7 @@ def start_mission(request: HttpRequest) -> HttpResponse:
 def preview_fragment(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     form = LaunchForm(user, request.POST)
-    try:
-        shown = preview(form.launch_request())
-    except Refusal as refusal:
-        shown = Preview(problem=str(refusal))
+    shown = preview_of(form)
     context = {
         "form": form,
         "preview": shown,
@@ -64,6 +62,13 @@ def preview_fragment(request: HttpRequest) -> HttpResponse:
         "uploads": {name: listing(user, request.POST.get(name, "")) for name in ("upload", "list_upload")},
     }
     return render(request, "inputs/preview.html", context)
+
+
+def preview_of(form: LaunchForm) -> Preview:
+    try:
+        return preview(form.launch_request())
+    except Refusal as refusal:
+        return replace(preview(form.inputs_alone()), problem=str(refusal))
 
 
 def listing(user: User, upload_id: str) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from django import forms
 from django.core.management.base import CommandParser
 
 from agents.errors import Refusal
+from agents.heads.resolver import head_problems
 from swarms.inputs.options import option_fields
 from swarms.inputs.preview import preview
 from swarms.inputs.reach import reach_warnings
@@ -50,6 +51,8 @@ class LaunchCommand(WaitingCommand):
 
     def perform(self, options: Options) -> None:
         request = self.request(options)
+        for problem in head_problems():
+            say(f"Warning: {problem}")
         if options["preview"]:
             show_preview(request, options["json"])
             return
