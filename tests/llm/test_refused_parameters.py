@@ -61,7 +61,7 @@ async def test_an_output_limit_above_the_models_is_lowered(ask, simulator, messa
 
 
 async def test_a_refusal_that_dropping_does_not_cure_is_not_sent_for_ever(ask, simulator, dialect):
-    simulator.play(fail(400, "Unsupported: temperature, cache_control, max_completion_tokens"))
+    simulator.play(fail(400, "Unsupported: temperature, cache_control, stream_options"))
     with pytest.raises(ModelError) as failed:
         await ask(to=dialect, temperature=1)
-    assert (failed.value.fault, len(simulator.requests)) == (Fault.REJECTED, 3)
+    assert (failed.value.fault, len(simulator.requests)) == (Fault.REJECTED, 2)
