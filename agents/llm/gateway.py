@@ -117,6 +117,8 @@ class Gateway:
                     refused_at = now
                     if refusals > patience.refusals:
                         raise ModelError(Fault.TRANSIENT, f"Always throttled, while others pass: {error}") from error
+                    if call.fast:  # its lane is never paused, so it waits alone
+                        await asyncio.sleep(max(gate.rate.paused_until - now, error.retry_after or 0))
                     health.check_outage(call.sent_at)
                     continue
                 if error.fault is not Fault.TRANSIENT:

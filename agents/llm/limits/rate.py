@@ -3,7 +3,7 @@
 from math import inf
 
 from agents.llm.errors import Fault, ModelError
-from agents.llm.limits.bucket import Bucket
+from agents.llm.limits.bucket import HEADROOM_CALLS, Bucket
 from agents.llm.limits.call import Call
 from agents.llm.limits.meter import Meter
 from agents.llm.limits.pacer import Pacer
@@ -28,7 +28,7 @@ class RateLimiter:
         self.calls, self.tokens = Meter(), Meter()  # accepted, from the whole fleet
         self.pacer = Pacer(self.calls)
         self.sent = self.unanswered = 0
-        self.paused_until = self.fast_paused_until = self.held_at = -inf
+        self.paused_until = self.held_at = -inf
         self.limit_is_hidden = False  # the last pause was for a 429 that no header explained
         self._unlearned_refusal: float | None = None
         self._sent_before_pause = self._newest_answered = 0
@@ -53,14 +53,15 @@ class RateLimiter:
             self._unlearned_refusal = None
         if self.pacer.rate:
             self._follow_pacer(now)
-        delay = (self.fast_paused_until if call.fast else self.paused_until) - now
+        delay = 0 if call.fast else self.paused_until - now
         if self.buckets:
             self.check_size(call)
             for key, bucket in self.buckets.items():
-                if not (call.fast and key == PACE):
-                    wait = bucket.delay(call.cost(key[1], self._typical_output), call.fast, now)
-                    self._paced |= key == PACE and wait > max(delay, INSTANT)
-                    delay = max(delay, wait)
+                # The pacer's bucket is too small to hold headroom, so the fast lane borrows instead.
+                loan = HEADROOM_CALLS if call.fast and key == PACE else 0
+                wait = bucket.delay(call.cost(key[1], self._typical_output) - loan, call.fast, now)
+                self._paced |= key == PACE and wait > max(delay, INSTANT)
+                delay = max(delay, wait)
         if delay < INSTANT:
             return 0
         self.held_at = now + delay
@@ -132,8 +133,6 @@ class RateLimiter:
             remaining is not None and remaining < call.cost(measure, self._typical_output)
             for measure, (_, remaining, _) in call.allowances.items()
         )
-        if call.fast:
-            self.fast_paused_until = max(self.fast_paused_until, now + pause)
         self.pause(pause, hidden=not explained and self.is_news(call, now), now=now)
 
     def pause(self, seconds: float, hidden: bool, now: float) -> None:
@@ -145,7 +144,7 @@ class RateLimiter:
         self.paused_until = max(self.paused_until, now + seconds)
 
     def lift_pause(self) -> None:
-        self.paused_until = self.fast_paused_until = -inf
+        self.paused_until = -inf
         self._unlearned_refusal = None
 
     def reshare(self, share: float, now: float) -> None:
