@@ -44,6 +44,7 @@ def migration_lock() -> Iterator[None]:
         from filelock import FileLock
 
         with FileLock(settings.HYDRA_HOME / "migrate.lock"):
+            Path(connection.settings_dict["NAME"]).touch(0o600)  # private even in a folder that is not
             yield
         return
     try:

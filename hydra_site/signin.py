@@ -12,7 +12,7 @@ from hydra_site.address import dashboard_url
 class LinkTokens(PasswordResetTokenGenerator):
     key_salt = "hydra_site.signin"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         """Django drops the microseconds of the last sign-in, which would let a link work twice within a second."""
         return f"{user.pk} {user.password} {user.last_login and user.last_login.timestamp()} {timestamp}"
 

@@ -1,4 +1,4 @@
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib.auth import login
@@ -7,7 +7,6 @@ from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -32,6 +31,6 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[t
     success_url = settings.LOGIN_REDIRECT_URL
     success_message = "Your password is saved."
 
-    def get_form_class(self) -> type[Form]:
+    def get_form_class(self) -> type[Any]:
         """A person who came in by a link has no old password to give."""
         return PasswordChangeForm if cast(User, self.request.user).has_usable_password() else SetPasswordForm

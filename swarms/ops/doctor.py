@@ -88,6 +88,6 @@ def models() -> Iterator[Verdict]:
         )
     for name in sorted(names - {""}):
         try:
-            yield Verdict("ok", "Model", f"{name}: {check_connection(resolve_endpoint(name))}")
+            yield Verdict("ok", "Model", check_connection(resolve_endpoint(name)))
         except (Refusal, ModelError) as error:
             yield Verdict("FAIL", "Model", f"{name}: {error}")

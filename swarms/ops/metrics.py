@@ -25,7 +25,7 @@ RATE = {
     "rpm_limit": "The set or learned limit on requests a minute",
     "tpm": "Tokens in the last minute",
     "tpm_limit": "The set or learned limit on tokens a minute",
-    "throttled": "Throttling by the provider",
+    "throttled": "1 while calls are held back by a rate limit",
 }
 
 

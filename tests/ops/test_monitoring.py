@@ -14,7 +14,11 @@ GAUGE = {
     "model": 'local/odd "name"',
     "heavy": {"size": 16, "busy": 12, "waiting": 40},
     "fast": {"size": 2, "busy": 0, "waiting": 0},
-    "rpm": 900, "rpm_limit": 1200, "tpm": 52_000, "tpm_limit": None, "throttled": True,
+    "rpm": 900,
+    "rpm_limit": 1200,
+    "tpm": 52_000,
+    "tpm_limit": None,
+    "throttled": True,
 }
 
 

@@ -1,3 +1,4 @@
+import resource
 import signal
 import socket
 import stat
@@ -13,7 +14,8 @@ def test_a_first_start_sets_everything_up(new_hydra):
     (new_hydra.project / "hydra.json").write_text("{}")
     process, link = start_up(new_hydra)
     assert str(new_hydra.project / "hydra.json") in process.out
-    assert stat.S_IMODE((new_hydra.home / "secret.key").stat().st_mode) == 0o600
+    for name in ("secret.key", "hydra.sqlite3"):
+        assert stat.S_IMODE((new_hydra.home / name).stat().st_mode) == 0o600
     assert stat.S_IMODE(new_hydra.home.stat().st_mode) == 0o700
 
     client = signed_in(link)
@@ -33,6 +35,18 @@ def test_a_signal_stops_the_engine_and_ends_the_process(hydra, number):
     process.send_signal(number)
     assert (process.wait(20), process.err) == (0, "")
     assert hydra.python("from swarms.models import Worker; print(Worker.objects.count())") == "0"
+
+
+def test_one_request_may_bring_more_files_than_a_shell_lets_a_process_open(hydra):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))
+    try:
+        client = signed_in(start_up(hydra)[1])
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    files = [("files", (f"{number}.txt", b"x" * 2000)) for number in range(2000)]
+    response = client.post("/password/", files=files, headers={"X-CSRFToken": client.cookies["csrftoken"]})
+    assert response.status_code == 200
 
 
 def test_a_taken_port_is_named(hydra):
