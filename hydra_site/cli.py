@@ -2,11 +2,15 @@ import os
 import resource
 import sys
 from contextlib import suppress
+from pathlib import Path
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from agents.errors import Refusal
+from hydra_site.features import FEATURES
 
+CHECKOUT = Path(__file__).resolve().parent.parent
 OPEN_FILES = 65_536
 
 
@@ -14,9 +18,34 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "hydra_site.settings"
     allow_many_open_files()
     try:
-        execute_from_command_line()
+        match sys.argv[1:]:
+            case [] | ["-h" | "--help"]:
+                list_commands()
+            case ["test", *arguments]:
+                run_tests(arguments)
+            case _:
+                execute_from_command_line()
     except Refusal as refusal:
         sys.exit(str(refusal))
+
+
+def list_commands() -> None:
+    django.setup()
+    print("Hydra runs swarms of agents. Begin with `up`. Each command takes --help.\n")
+    for name, app in sorted(get_commands().items()):
+        if app in ("hydra_site", *FEATURES):
+            print(f"  {name:<10}{load_command_class(app, name).help}")
+    print("\n`test` runs a checkout's tests, and `help` lists Django's own commands too.")
+
+
+def run_tests(arguments: list[str]) -> None:
+    """Hands over to pytest before any setting is read, so that tests never touch the real data folder."""
+    if not (CHECKOUT / "manage.py").exists():
+        raise Refusal("The tests are not installed. Clone Hydra, and run ./hydra test there.")
+    os.chdir(CHECKOUT)
+    settings = "tests.postgres_settings" if "--postgres" in arguments else "tests.settings"
+    options = [argument for argument in arguments if argument != "--postgres"]
+    os.execv(sys.executable, [sys.executable, "-m", "pytest", f"--ds={settings}", *options])
 
 
 def allow_many_open_files() -> None:

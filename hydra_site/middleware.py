@@ -1,7 +1,9 @@
 from collections.abc import Callable
 from io import BytesIO
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import StaticFile
@@ -21,6 +23,14 @@ def content_security_policy(get_response: View) -> View:
         return response
 
     return respond
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        """htmx would follow a redirect, and swap the sign-in page into a corner of the old one."""
+        if "HX-Request" in request.headers:
+            return HttpResponse(status=401, headers={"HX-Refresh": "true"})
+        return super().handle_no_permission(request, view_func)
 
 
 class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]

@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from agents.llm.probe import check_connection
 from django.conf import settings
 from django.db import connection
 
 from agents.errors import Refusal
 from agents.heads.resolver import head_problems, project_file, resolve_heads
 from agents.llm.errors import ModelError
+from agents.llm.probe import check_connection
 from agents.providers import default_model, resolve_endpoint
 from hydra_site import environment
 from hydra_site.database import ensure_migrated

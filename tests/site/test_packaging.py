@@ -77,3 +77,5 @@ def test_the_wheel_serves_the_dashboard_outside_the_checkout(new_hydra, tmp_path
     for path in ("/", "/workers/", "/admin/", "/static/web/site.js"):
         assert client.get(path).status_code == 200
     assert "general" in new_hydra.run("heads", "list", "--json").out
+    assert "doctor" in new_hydra.run().out
+    assert "The tests are not installed" in new_hydra.run("test").err

@@ -85,6 +85,13 @@ def test_a_stranger_is_shown_nothing_but_sign_in_and_health(client):
     assert shown == {"/login/", "/admin/login/", "/healthz"}
 
 
+def test_a_page_whose_session_has_ended_goes_to_sign_in(page, console_errors):
+    page.goto("/workers/")
+    page.context.clear_cookies()
+    page.wait_for_url("/login/?next=/workers/")
+    console_errors.clear()  # the refused request
+
+
 def test_changing_a_password_needs_the_old_one(client, ada):
     client.force_login(ada)
     client.post("/password/", {"new_password1": "another long one", "new_password2": "another long one"})
