@@ -1,9 +1,14 @@
+from redis import Redis
+
 from tests.support.dashboard import start_web
 
 LAUNCH = """
+import io
+from agents.bundles.store import store_bundle
 from swarms.findings.values import Target
 from swarms.missions.launch import Launch, launch
-print(launch(Launch("Look into it.", mode="map", targets=[Target("a"), Target("b")])).pk)
+bundle = store_bundle([("a.txt", io.BytesIO(b"An upload."))])
+print(launch(Launch("Look into it.", mode="map", bundle=bundle, targets=[Target("a.txt")])).pk)
 """
 
 
@@ -17,6 +22,9 @@ def test_a_browser_on_the_web_process_follows_a_mission_that_a_worker_runs(fleet
             page.goto(f"{url}/missions/{mission}/")
         with opened.value.expect_event("framereceived", lambda frame: "succeeded" in frame):
             worker = fleet.start("worker", HYDRA_HOME=tmp_path / "another machine")
+        # The page also polls the database, so see that the web process listened on Redis.
+        with Redis.from_url(fleet.env["HYDRA_REDIS_URL"]) as redis:
+            assert redis.pubsub_channels(f"*mission.{mission}")
     for process in (worker, web):
         process.terminate()
         assert (process.wait(20), process.err) == (0, "")

@@ -10,7 +10,7 @@ from hydra_site.signin import first_admin, link_for
 
 
 class Command(SiteCommand):
-    help = "Prints a sign-in link that works once, within a day."
+    help = "Print a sign-in link that works once, within a day."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", nargs="?", help="default: the first administrator")

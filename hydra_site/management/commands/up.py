@@ -14,7 +14,7 @@ from swarms.engine.embedded import start_engine, stop_engine
 
 
 class Command(SiteCommand):
-    help = "Runs the dashboard and the engine in one process, on 127.0.0.1."
+    help = "Run the dashboard and the engine in one process, on 127.0.0.1."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 takes a free one (default: %(default)s)")

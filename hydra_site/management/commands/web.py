@@ -9,7 +9,7 @@ from hydra_site.server import Dashboard
 
 
 class Command(SiteCommand):
-    help = "Serves a fleet's dashboard and API. Missions run on its workers."
+    help = "Serve a fleet's dashboard and API. Missions run on its workers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="an IPv4 address (default: %(default)s)")

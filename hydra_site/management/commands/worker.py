@@ -7,7 +7,7 @@ from swarms.engine.embedded import start_engine, stop_engine
 
 
 class Command(SiteCommand):
-    help = "Runs one of a fleet's engines. Ctrl-C or SIGTERM hands its work to the others."
+    help = "Run one of a fleet's engines. Ctrl-C or SIGTERM hands its work to the others."
 
     def handle(self, **options: Any) -> None:
         require_redis("worker")

@@ -6,7 +6,7 @@ from swarms.ops.doctor import examine
 
 
 class Command(SiteCommand):
-    help = "Checks this installation, with one tiny call to each model in use. Exits 1 if anything fails."
+    help = "Check this installation, with one tiny call to each model in use. Exits 1 if anything fails."
 
     def handle(self, **options: Any) -> None:
         styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}

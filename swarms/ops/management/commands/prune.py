@@ -15,7 +15,7 @@ MOST_DAYS = 36_500
 
 
 class Command(SiteCommand):
-    help = "Deletes the micro-agent transcripts of missions that ended long ago, and unused uploads. Results stay."
+    help = "Delete the micro-agent transcripts of missions that ended long ago, and unused uploads. Results stay."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--days", type=int, default=30, help="how long ago (default: %(default)s)")
