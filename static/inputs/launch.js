@@ -59,7 +59,7 @@ form.addEventListener("htmx:confirm", (event) => {
 byId("preview").addEventListener("htmx:beforeSend", () => (previewIsStale = false));
 form.addEventListener("htmx:beforeOnLoad", (event) => {
   const { xhr } = event.detail;
-  const signedOut = !xhr.responseURL.includes(location.pathname);
+  const signedOut = !new URL(xhr.responseURL).pathname.startsWith(location.pathname);
   if (signedOut) location.reload();
   // A stale preview's menus would undo the latest change.
   if (signedOut || (event.target !== form && previewIsStale)) event.preventDefault();

@@ -65,7 +65,7 @@ def reads_as_data(rows: Sequence[Row]) -> bool:
 
 def columns(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str], set[str]]]:
     """Each filled cell of `row`, with the cells under it and their shapes."""
-    found = []
+    found, below = [], [other for other in below if other.cells != row.cells]  # joined files repeat their headings
     for index, cell in enumerate(row.cells):
         if cell:
             cells = [other.cells[index] for other in below if any(other.cells[index : index + 1])]
