@@ -3,14 +3,14 @@
 import time
 from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from statistics import fmean
 
 from django.conf import settings
 from django.db.models import Count, F, Max, Min, Sum
 
-from swarms.models import Result, Run, Swarm
+from swarms.models import Event, Mission, Result, Run, Swarm
 
 LANE_START = 16  # the heavy lane's first size, which makes a projection cautious
 
@@ -19,7 +19,7 @@ LANE_START = 16  # the heavy lane's first size, which makes a projection cautiou
 class Progress:
     counts: dict[str, int]  # by status, all present
     done: int
-    seconds: float  # since its first agent started
+    seconds: float  # since its first agent started, pauses aside
     seconds_left: float | None
     speed_up: float | None  # over running its agents one after another
     absorbed_tokens: int  # the sum of its agents' contexts, none of which reaches the parent
@@ -48,10 +48,16 @@ def progress(swarm: Swarm) -> Progress:
         absorbed=Sum("context_tokens"),
     )
     now = runs["last"] if swarm.finished and runs["last"] else time.time()
-    seconds = now - runs["first"] if runs["first"] else 0
+    seconds = _active_seconds(swarm.mission_id, runs["first"], now) if runs["first"] else 0
     left = seconds * (swarm.size - done) / done if done and not swarm.finished else None
     speed_up = runs["work"] / seconds if seconds > 0 and runs["work"] else None
     return Progress(counts, done, seconds, left, speed_up, runs["absorbed"] or 0)
+
+
+def _active_seconds(mission_id: str, start: float, end: float) -> float:
+    changes = Event.objects.filter(mission=mission_id, kind="mission", at__range=(start, end))
+    marks = [(start, Mission.Status.RUNNING), *changes.values_list("at", "data__status"), (end, "")]
+    return float(sum(later - at for (at, status), (later, _) in pairwise(marks) if status in Mission.ACTIVE))
 
 
 def project_rest(swarm: Swarm) -> Projection | None:

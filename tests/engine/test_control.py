@@ -8,7 +8,7 @@ import pytest
 from agents.errors import Refusal
 from swarms.findings.values import Target
 from swarms.missions import control
-from swarms.missions.progress import project_rest
+from swarms.missions.progress import progress, project_rest
 from swarms.models import Job
 from tests.support.simulator import call, fail, say
 
@@ -68,6 +68,7 @@ def test_a_trial_runs_a_small_a_median_and_a_large_target_then_waits(engine, sim
     assert sorted(asked.target for asked in simulator.requests) == ["t10", "t40", "t90"]
     projection = project_rest(mission.swarms.get())
     assert projection.targets == 4
+    assert progress(mission.swarms.get()).seconds == progress(mission.swarms.get()).seconds  # the clock is paused too
     control.resume(mission)
     trial_cost = mission.cost_usd
     assert engine.wait(mission).status == "succeeded"
