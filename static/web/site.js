@@ -1,4 +1,5 @@
 // What every page does: live refresh, dialogs, menus and error toasts.
+import "./drawer.js";
 import "./refresh.js";
 import { announce, connect, followMission } from "./socket.js";
 
@@ -21,6 +22,11 @@ on("htmx:responseError", ({ detail: { xhr } }) => {
   if (!xhr.getResponseHeader("HX-Trigger")) toast(`That did not work (${xhr.status}). Reload and try again.`, "bad");
 });
 
+on("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== document.body.dataset.login) return;
+  detail.shouldSwap = false; // signed out meanwhile: the whole page should ask, not one fragment of it
+  location.reload();
+});
 on("htmx:afterSwap", ({ target }) => target.matches("dialog:not([open])") && target.showModal());
 on("click", ({ target }) => {
   const opener = target.closest("[data-open]");
@@ -45,7 +51,7 @@ for (const shared of document.querySelectorAll("#drawer, #dialog")) {
 
 // Only now has every module of the page added its listeners.
 document.addEventListener("DOMContentLoaded", () => {
-  if (!("signedIn" in document.body.dataset)) return;
+  if (!document.body.dataset.login) return;
   connect(() => "/ws/missions/", (message) => announce("missions", message));
   setInterval(announce, TICK_MS, "tick");
   for (const { dataset } of document.querySelectorAll("[data-follow]")) followMission(dataset.follow, Number(dataset.after));

@@ -34,8 +34,9 @@ def context_chart(mission: Mission) -> ContextChart:
     whole = max((mission.finished or timezone.now()).timestamp() - began, 0.001)
 
     micro = mission.runs.filter(role=Run.Role.MICRO).exclude(started=None)
-    sliced = micro.annotate(slice=Round((Coalesce("ended", began + whole) - began) * (SLICES / whole)))
-    gains = dict(sliced.values_list("slice").annotate(Sum(F("context_tokens"))))
+    reached = Coalesce("ended", F("started") + F("queue_seconds") + F("model_seconds"))
+    sliced = micro.annotate(slice=Round((reached - began) * (SLICES / whole)))
+    gains = dict(sliced.values_list("slice").annotate(Sum("context_tokens")))
     totals = list(accumulate(gains.get(index, 0) for index in range(SLICES + 1)))
     absorbed = [(index / SLICES, total) for index, total in enumerate(totals)]
 

@@ -12,12 +12,12 @@ from django.views.decorators.http import require_POST
 
 from agents.errors import Refusal
 from swarms.engine.bulk import storable
-from swarms.engine.transactions import locked
 from swarms.findings.fields import parse_fields
 from swarms.missions import control
 from swarms.missions.launch import Launch, launch
-from swarms.models import Budget, Mission
+from swarms.models import Mission
 from swarms.web.access import controlled_mission, refusal_as_message, toast, user_of
+from swarms.web.deletion import delete_mission
 
 
 class BudgetForm(forms.Form):
@@ -86,14 +86,12 @@ def share(request: HttpRequest, mission_id: str) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, mission_id: str) -> HttpResponse:
-    with locked(controlled_mission(request, mission_id).pk) as mission:
-        if mission.is_live:
-            messages.error(request, "The mission has not ended. Stop it first, and then delete it.")
-            return redirect(mission)
-        mission.delete()
-        Budget.objects.filter(pk=mission.budget_id, missions=None).delete()
-    messages.success(request, "The mission was deleted.")
-    return redirect("web:missions")
+    mission = controlled_mission(request, mission_id)
+    with refusal_as_message(request):
+        delete_mission(mission)
+        messages.success(request, "The mission was deleted.")
+        return redirect("web:missions")
+    return redirect(mission)
 
 
 @require_POST

@@ -80,13 +80,13 @@ def _row(result: Result, spans: list[Span], began: float, whole: float) -> Row:
 def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
     if swarm.size <= ROWS:
         return swarm.results.all()
+    runs = Run.objects.filter(result__swarm=swarm)
     if slowest:
-        runs = Run.objects.filter(result__swarm=swarm).order_by(-(F("model_seconds") + F("tool_seconds")))
-        return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
-    started = swarm.results.filter(status__in=set(Result.Status.values) - {"pending", "cancelled"})
-    # A power of two, so that half of the rows stay when it grows.
-    stride = 2 ** ceil(log2(max(started.count() / ROWS, 1)))
-    return started.alias(offset=F("position") % stride).filter(offset=0)[:ROWS]
+        runs = runs.order_by(-(F("model_seconds") + F("tool_seconds")))
+    else:  # the stride is a power of two, so that half of the rows stay when it grows
+        stride = 2 ** ceil(log2(max(runs.values("result").distinct().count() / ROWS, 1)))
+        runs = runs.alias(offset=F("result__position") % stride).filter(offset=0).distinct()
+    return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
 
 
 def _spans(results: list[Result], now: float) -> dict[int, list[Span]]:

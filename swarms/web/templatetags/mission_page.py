@@ -1,7 +1,13 @@
+from collections.abc import Sequence
+
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+
+from swarms.findings.text import as_text
+from swarms.findings.values import Field, Finding
+from swarms.tables.wording import best_evidence, check_of, share_read, support_of
 
 register = template.Library()
 
@@ -14,6 +20,10 @@ def part(context: template.Context, name: str, kinds: str, every: int = 1000) ->
     return format_html(attributes, name, url, kinds, every)
 
 
-@register.filter
-def listed(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+@register.simple_tag
+def facts_of(finding: Finding, fields: Sequence[Field]) -> list[tuple[str, str, str]]:
+    """The name, text and check of each field and lead."""
+    values = [(field.name, as_text(finding.fields.get(field.name)), check_of(finding, field.name)) for field in fields]
+    leads = [(f"Lead, {lead.confidence:.0%}", lead.claim, support_of(best_evidence(lead))) for lead in finding.leads]
+    read = [] if finding.coverage is None else [("Read", f"{share_read(finding.coverage)} of the target", "")]
+    return [*values, *leads, *read]

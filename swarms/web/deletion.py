@@ -1,0 +1,19 @@
+from agents.errors import Refusal
+from swarms.engine.transactions import locked
+from swarms.models import Budget, Mission, Result
+
+BATCH = 300  # rows a transaction, so that other missions never wait long for SQLite's one writer
+
+
+def delete_mission(mission: Mission) -> None:
+    while True:
+        with locked(mission.pk) as current:
+            if current.is_live:
+                raise Refusal("The mission has not ended. Stop it first, and then delete it.")
+            rows = Result.objects.filter(swarm__mission=current).order_by().values_list("pk", flat=True)
+            if batch := list(rows[:BATCH]):
+                Result.objects.filter(pk__in=batch).delete()
+            else:
+                current.delete()
+                Budget.objects.filter(pk=current.budget_id, missions=None).delete()
+                return
