@@ -69,6 +69,7 @@ def test_markup_stays_text_on_every_page(engine, simulator, admin_client):
 
     simulator.play(model)
     mission = engine.run(f"{MARKUP} and more. " * 3, fields=["items:text"])
+    assert mission.status == "succeeded", mission.error
     views = ["", "agents/1/0/", f"runs/{mission.pk}/", *(f"parts/{name}/" for name in set(PARTS) - {"tree"})]
 
     for path in ["/", "/missions/", *(mission.get_absolute_url() + view for view in views)]:
