@@ -106,7 +106,7 @@ class ModelClient:
                 try:
                     response = await self.http.send(sent, stream=True)
                     try:
-                        await _receive(endpoint, response, draft, observer, watchdog)
+                        await _receive(wire, response, draft, observer, watchdog)
                     finally:
                         await response.aclose()
                         del response.stream  # a cycle, which would hold the prompt until the next collection
@@ -122,10 +122,9 @@ class ModelClient:
         return _reply(wire, request, draft, watchdog)
 
 
-async def _receive(
-    endpoint: Endpoint, response: httpx.Response, draft: Draft, observer: Observer, watchdog: Watchdog
-) -> None:
-    status, headers = response.status_code, dict(response.headers.items())
+async def _receive(wire: Wire, response: httpx.Response, draft: Draft, observer: Observer, watchdog: Watchdog) -> None:
+    endpoint, status, headers = wire.endpoint, response.status_code, dict(response.headers.items())
+    wire.recognize(headers)
     observer.on_headers(status, headers)
     kind = headers.get("content-type", "")
     if status != 200:

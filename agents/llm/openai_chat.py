@@ -42,11 +42,11 @@ class ChatWire(Wire):
         # Left to itself, a model that takes breakpoints sets one after the target, which siblings do not share.
         marked = request.prefix.shared and self.cache_mark not in self.refused
         system, tools, cache_key = _encoded(request.prefix, marked)
-        forced = request.force_tool
+        named = {"type": "function", "function": {"name": request.force_tool}}
         return {
             "messages": [*system, *map(_message, messages)],
             "tools": tools,
-            "tool_choice": {"type": "function", "function": {"name": forced}} if forced else None,
+            "tool_choice": ("required" if self.is_llama_cpp else named) if request.force_tool else None,
             self.limit_name: max_tokens,
             "stream_options": {"include_usage": True},
             "prompt_cache_key": cache_key,

@@ -83,6 +83,7 @@ class Windows:
                 asyncio.timeout(seconds),
                 self.http.stream("POST" if body else "GET", url, headers=wire.headers, json=body) as response,
             ):
+                wire.recognize(response.headers)
                 answer = await whole_body(response)
             return msgspec.json.decode(answer, type=dict) if response.is_success else {}
         return {}

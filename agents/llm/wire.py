@@ -2,6 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -44,6 +46,7 @@ class Wire(ABC):
         self.headers = httpx.Headers({"host": self.url.netloc.decode()} | common | self.own_headers(key))
         self.refused: set[str] = set()
         self.output_cap: int | None = None
+        self.is_llama_cpp = False
 
     @abstractmethod
     def own_headers(self, key: str) -> dict[str, str]: ...
@@ -58,7 +61,15 @@ class Wire(ABC):
     def url_of(self, path: str) -> httpx.URL:
         return self.base_url.copy_with(path=self.base_url.path.rstrip("/") + path)
 
+    def recognize(self, headers: Mapping[str, str]) -> None:
+        if not self.is_llama_cpp and headers.get("server") == "llama.cpp":
+            self.is_llama_cpp = True
+            self.headers["connection"] = "close"  # it hangs up after each stream, unannounced
+
     def body(self, request: Request) -> Body:
+        if request.force_tool and self.is_llama_cpp:  # it can force a call, but not say of which tool
+            only = tuple(tool for tool in request.prefix.tools if tool.name == request.force_tool)
+            request = replace(request, prefix=replace(request.prefix, tools=only))
         messages = well_formed(request.messages)
         if request.force_tool and "tool_choice" in self.refused:
             messages.append(UserMessage(f"Call `{request.force_tool}` now."))

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from agents.llm.errors import Fault, ModelError
+from agents.llm.request import Prefix, ToolSpec
 from tests.support.simulator import fail
 
 
@@ -65,3 +66,12 @@ async def test_a_refusal_that_dropping_does_not_cure_is_not_sent_for_ever(ask, s
     with pytest.raises(ModelError) as failed:
         await ask(to=dialect, temperature=1)
     assert (failed.value.fault, len(simulator.requests)) == (Fault.REJECTED, 2)
+
+
+async def test_llama_cpp_gets_fresh_connections_and_is_forced_by_being_offered_one_tool(ask, simulator):
+    simulator.headers = {"server": "llama.cpp"}
+    prefix = Prefix("", (ToolSpec("read", "", {}), ToolSpec("report", "", {})))
+    await ask(prefix=prefix)
+    await ask(prefix=prefix, force_tool="report")
+    asked = simulator.requests[1]
+    assert (asked.tools, asked.body["tool_choice"], asked.headers["connection"]) == (["report"], "required", "close")

@@ -21,6 +21,7 @@ class Simulator:
         self.latency = latency  # half before the first token, half before the last
         self.one_at_a_time = False
         self.pages = {}
+        self.headers = {}  # added to every stream
         self.requests = []
         self.crashes = []
         self.connections = set()
@@ -115,7 +116,7 @@ class Simulator:
                 async with self._turn if self.one_at_a_time else nullcontext():
                     answer = await self._ask_model(asked)
                     if not isinstance(answer, Failure):
-                        response = web.StreamResponse(headers=headers)
+                        response = web.StreamResponse(headers=headers | self.headers)
                         with suppress(ConnectionError):
                             await self._stream(request, response, self._chunks(answer, asked), entries)
                         return response
