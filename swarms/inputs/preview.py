@@ -60,7 +60,7 @@ def preview(request: LaunchRequest, check_up_to: int = QUICK_CHECK) -> Preview:
             shown.unreadable = list(unreadable(shown.found.targets[:check_up_to], files.folder))
             shown.unchecked = sum(target.size > 0 for target in shown.found.targets[check_up_to:])
         plan = plan_with(request, files, found)
-        shown.found, shown.warnings = plan.found, list(reach_warnings(plan))
+        shown.found, shown.warnings = plan.found, [*plan.found.warnings, *reach_warnings(plan)]
         shown.estimate = estimate(plan) if plan.found.targets else None
     except Refusal as refusal:
         shown.problem = str(refusal)

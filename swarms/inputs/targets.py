@@ -28,6 +28,7 @@ class Pick:
 class TargetList:
     targets: list[Target] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     question: str = ""  # why there are no targets until the person picks a sheet, heading row or column
     sheets: list[str] = field(default_factory=list)
     top_rows: list[tuple[int, str]] = field(default_factory=list)  # those that could be the headings

@@ -59,7 +59,7 @@ class LaunchCommand(WaitingCommand):
         self.planned = plan(request)
         for line in reading_lines(self.planned.found, most=3):
             say(line)
-        for warning in reach_warnings(self.planned):
+        for warning in (*self.planned.found.warnings, *reach_warnings(self.planned)):
             say(f"Warning: {warning}")
         super().perform(options)
 

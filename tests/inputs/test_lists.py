@@ -115,6 +115,11 @@ def test_a_broken_file_is_refused_with_its_cause(data, suffix, cause):
         read_bytes(data, suffix, Pick())
 
 
+def test_only_a_guessed_encoding_is_pointed_out():
+    assert "Zürich" in read_bytes(SAVED["windows"], ".csv", Pick()).warnings[0]
+    assert not any(read_bytes(SAVED[way], ".csv", Pick()).warnings for way in ("bom and crlf", "unicode text"))
+
+
 def test_what_is_left_out_is_listed():
     found = from_csv("Report\nname,city\n,Paris\nAcme,Oslo\n")
     assert found.skipped == [("Row 1: Report", "above the headings"), ("Row 3: Paris", "nothing in “name”")]

@@ -2,10 +2,11 @@
 
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import replace
 from pathlib import Path
 
-from agents.documents.files import text_of
+from agents.documents.files import as_utf8, text_of
 from agents.errors import Refusal
 from swarms.inputs.lists.delimited import delimited_rows
 from swarms.inputs.lists.headings import header_index, plain
@@ -43,7 +44,16 @@ def read_bytes(data: bytes, suffix: str, pick: Pick) -> TargetList:
         raise Refusal(f"Targets cannot be listed in a {suffix} file. {SAVE_AS}")
     if suffix in WORKBOOKS:
         return read_sheets(workbook_rows(data), pick)
-    return read_text(text_of(data), pick, suffix)
+    text = text_of(data)
+    found = read_text(text, pick, suffix)
+    # Nothing in such a file says whether a byte is Ø or Ř, so the person gets to see the guess.
+    if as_utf8(data) is None and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        guessed = list(dict.fromkeys(word for word in re.split(r'[\s,;|"]', text[:200_000]) if not word.isascii()))
+        found.warnings.append(
+            f"The file is not UTF-8, so its accents are a guess: {', '.join(guessed[:5])[:200] or 'see its rows'}. "
+            "If they look wrong, save it as CSV UTF-8."
+        )
+    return found
 
 
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:
