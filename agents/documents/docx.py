@@ -11,8 +11,7 @@ from docx.oxml import parse_xml
 from agents.documents.text import Page
 
 BREAK = "\f"
-MARGINS = {"header": "Headers", "footer": "Footers", "footnotes": "Footnotes", "endnotes": "Endnotes"}
-MARGINS["comments"] = "Comments"
+MARGINS = ("header", "footer", "footnotes", "endnotes", "comments")
 UNSEEN = {"del", "moveFrom", "Fallback", "rPr", "tabs"}  # a Fallback repeats the text box beside it
 CHARACTERS = {"tab": "\t", "cr": "\n", "br": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": BREAK}
 
@@ -24,10 +23,10 @@ def pages_of(data: bytes) -> list[Page]:
     texts = _text(body).replace(BREAK + "\n" + BREAK, BREAK).replace(BREAK * 2, BREAK).split(BREAK)
     only_pictures = not "".join(texts).strip() and bool(body.xpath(".//w:drawing | .//w:pict"))
     pages = [Page(_tidy(text), f"Page {number}", number, only_pictures) for number, text in enumerate(texts, 1)]
-    for kind, label in MARGINS.items():
+    for kind in MARGINS:
         parts = [link.target_part for link in document.part.rels.values() if link.reltype.endswith(f"/{kind}")]
         if text := _tidy("\n".join(dict.fromkeys(_text(parse_xml(part.blob)) for part in parts))):
-            pages.append(Page(text, label))
+            pages.append(Page(text, kind.title()))
     return pages
 
 

@@ -3,17 +3,21 @@
 import io
 import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import IO
 
 from agents.documents.files import MAX_TEXT_BYTES, MB, check_file, encoding_of
+from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS
 from agents.documents.text import Page
 from agents.errors import Refusal
 
 MAX_DOCUMENT_BYTES = 256 * MB
 MAX_UNPACKED_BYTES = 512 * MB
 MAX_PAGES = 5000
+GLANCE_SECONDS = 2
 
 KINDS = {".pdf": "pdf", ".docx": "docx", ".xlsx": "xlsx", ".xlsm": "xlsx", ".html": "html", ".htm": "html"}
 BINARY_KINDS = ("pdf", "docx", "xlsx")
@@ -34,12 +38,8 @@ def extract(kind: str, data: bytes) -> list[Page]:
     """Runs in a worker."""
     _check_container(kind, io.BytesIO(data))
     reader = import_module(f"agents.documents.{kind}")
-    try:
+    with _parsing(kind):
         pages: list[Page] = reader.pages_of(data)
-    except (Refusal, MemoryError):
-        raise
-    except Exception as error:  # each parser has its own errors, and lets those of its parts through
-        raise _corrupt(kind) from error
     check_text_size(sum(len(page.text) for page in pages))
     return pages
 
@@ -61,8 +61,7 @@ def unreadable_reason(path: Path) -> str:
             _check_container(kind, file)
             if kind == "pdf":
                 file.seek(max(0, status.st_size - 2048))
-                if b"%%EOF" not in file.read():
-                    return "It is cut short. Download or save it again."
+                _check_pdf_trailer(path, file.read())
             elif not kind and b"\0" in (head := file.read(4096)):
                 encoding_of(head)
     except OSError as error:
@@ -70,6 +69,30 @@ def unreadable_reason(path: Path) -> str:
     except Refusal as refusal:
         return "I" + str(refusal)[1:]
     return ""
+
+
+def _check_pdf_trailer(path: Path, trailer: bytes) -> None:
+    """Only PDFium can tell whether an odd ending matters: many encrypted files open without a password."""
+    if b"/Encrypt" in trailer or b"%%EOF" not in trailer:
+        with suppress(TimeoutError):
+            EXTRACTORS.submit(EXTRACT_SECONDS, _open_pdf, str(path.absolute())).result(GLANCE_SECONDS)
+
+
+def _open_pdf(path: str) -> None:
+    from agents.documents.pdf import open_document
+
+    with _parsing("pdf"):
+        open_document(path).close()
+
+
+@contextmanager
+def _parsing(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, MemoryError):
+        raise
+    except Exception as error:  # each parser has its own errors, and lets those of its parts through
+        raise _corrupt(kind) from error
 
 
 def _check_container(kind: str, file: IO[bytes]) -> None:

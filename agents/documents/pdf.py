@@ -18,14 +18,14 @@ SCAN_PIXELS = 4200  # on the longer side
 
 
 def pages_of(data: bytes) -> list[Page]:
-    with closing(_open(data)) as document:
+    with closing(open_document(data)) as document:
         if len(document) > MAX_PAGES:
             raise Refusal(f"it has {len(document):,} pages, and the limit is {MAX_PAGES:,}. Split it.")
         return [_page(document, number) for number in range(1, len(document) + 1)]
 
 
 def recognise(source: str | bytes, number: int) -> str:
-    with closing(_open(source)) as document:
+    with closing(open_document(source)) as document:
         page, image = document[number - 1], io.BytesIO()
         scale = min(SCAN_DPI / 72, SCAN_PIXELS / max(page.get_size()))
         page.render(scale=scale, grayscale=True).to_pil().save(image, "PPM")
@@ -36,7 +36,7 @@ def recognise(source: str | bytes, number: int) -> str:
     return done.stdout.decode(errors="replace").strip()
 
 
-def _open(source: str | bytes) -> pdfium.PdfDocument:
+def open_document(source: str | bytes) -> pdfium.PdfDocument:
     try:
         document = pdfium.PdfDocument(source)
     except pdfium.PdfiumError as error:

@@ -27,7 +27,8 @@ from agents.errors import Refusal
 T = TypeVar("T")
 
 MEMORY_LIMIT = 4 << 30
-IDLE_SECONDS = 120
+EXTRACT_SECONDS = 90
+IDLE_SECONDS = 600
 PR_SET_PDEATHSIG = 1
 
 
@@ -50,8 +51,11 @@ class Pool:
         self._lock = threading.Lock()
         self._threads = self._unfinished = 0
 
-    async def run(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+    def submit(self, seconds: float, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Call a module-level function in a worker. The time limit starts when the job does."""
+        return self._enqueue(seconds, function, arguments).future
+
+    def _enqueue(self, seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> _Job:
         job = _Job(pickle.dumps((seconds, function, arguments)), seconds)
         with self._lock:
             self._unfinished += 1
@@ -59,6 +63,11 @@ class Pool:
                 self._threads += 1
                 threading.Thread(target=self._feed, name="hydra-pool", daemon=True).start()
         self._jobs.put(job)
+        return job
+
+    async def run(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+        """Like `submit`, and cancelling it kills the job."""
+        job = self._enqueue(seconds, function, arguments)
         try:
             result: T = await asyncio.wrap_future(job.future)
         except asyncio.CancelledError:
@@ -102,6 +111,10 @@ class Pool:
                     worker = None
                 (job.future.set_exception if isinstance(outcome, Exception) else job.future.set_result)(outcome)
             del job, outcome
+
+
+EXTRACTORS = Pool()
+SEARCHERS = Pool()  # apart, so that a search never queues behind a scan
 
 
 def _start(replacing: subprocess.Popen[bytes] | None) -> subprocess.Popen[bytes]:

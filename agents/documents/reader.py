@@ -4,26 +4,24 @@ import asyncio
 import os
 import sys
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
 from agents.documents import store
 from agents.documents.files import MAX_TEXT_BYTES, MB, as_utf8, check_file, explained, read_bytes, text_of, version_of
-from agents.documents.formats import extract, kind_of, size_limit
-from agents.documents.pool import Pool
+from agents.documents.formats import BINARY_KINDS, extract, kind_of, size_limit
+from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS, Overran
 from agents.documents.text import Page, Text
 from agents.errors import Refusal
 
 INLINE_BYTES = 64 * 1024  # a plain file up to this size is read on the event loop
 MEMORY_BYTES = 256 * MB
-EXTRACT_SECONDS = 90
+RETRY_SECONDS = 600  # a document that overran is not tried again for this long
 MAX_SCANNED_PAGES = 500
-
-POOL = Pool()
 
 Check = Callable[[str], None]  # raises Refusal for text that must not be shown
 
@@ -54,6 +52,7 @@ class _Recent:
 
 
 _recent = _Recent()
+_overran: dict[object, float] = {}
 _loading: dict[object, asyncio.Task[Text]] = {}
 
 
@@ -67,17 +66,23 @@ async def read_text(real_path: str, status: os.stat_result, home: Path, check: C
         check(body)
         return Text(Page(body))
     key = real_path, kind, version_of(status)
-    entry = store.entry_for(home, real_path, status)
-    if (text := _recent.get(key)) and (not kind or entry.exists()):  # grep's workers need the entry on disk
+    if text := _recent.get(key):
         return text
+    if time.monotonic() < _overran.get(key, 0):
+        raise Overran(f"it took longer than the limit of {EXTRACT_SECONDS:g} seconds.")
     flight = asyncio.get_running_loop(), key
 
     def settle(task: asyncio.Task[Text]) -> None:
         del _loading[flight]
-        if not task.cancelled() and not task.exception():
+        if task.cancelled():
+            return
+        if isinstance(task.exception(), Overran):
+            _overran[key] = time.monotonic() + RETRY_SECONDS
+        elif not task.exception():
             _recent.put(key, task.result())
 
     if flight not in _loading:
+        entry = store.entry_for(home, real_path, status)
         _loading[flight] = asyncio.create_task(_load(real_path, kind, entry, check))
         _loading[flight].add_done_callback(settle)
     return await asyncio.shield(_loading[flight])  # one reader that gives up must not fail the others
@@ -88,9 +93,9 @@ async def text_from_bytes(data: bytes, content_type: str = "", url: str = "") ->
     with explained(url or "the download"):
         if len(data) > MAX_TEXT_BYTES:
             raise Refusal(f"it is larger than the limit of {MAX_TEXT_BYTES // MB} MB.")
-        pages = await POOL.run(EXTRACT_SECONDS, _download_pages, data, content_type.lower(), url)
+        pages = await EXTRACTORS.run(EXTRACT_SECONDS, _download_pages, data, content_type.lower(), url)
         await _recognise(data, pages)
-        return await POOL.run(EXTRACT_SECONDS, _indexed, pages)
+        return await EXTRACTORS.run(EXTRACT_SECONDS, _indexed, pages)
 
 
 def stored_text(real_path: str, kind: str, entry: Path | None) -> Text | None:
@@ -98,17 +103,21 @@ def stored_text(real_path: str, kind: str, entry: Path | None) -> Text | None:
     pages = store.load(entry) if kind and entry else None
     if kind and pages is None:
         return None
-    if not pages:
-        return Text(Page(text_of(read_bytes(real_path))))
-    return Text(*pages, from_markup=kind == "html")
+    return _text_from(real_path, kind, pages or [])
+
+
+def _text_from(real_path: str, kind: str, pages: list[Page]) -> Text:
+    if pages or kind in BINARY_KINDS:
+        return Text(*pages, from_markup=kind == "html")
+    return Text(Page(text_of(read_bytes(real_path))))
 
 
 async def _load(real_path: str, kind: str, entry: Path, check: Check) -> Text:
-    found = await POOL.run(EXTRACT_SECONDS, _text_or_scans, real_path, kind, entry, check)
+    found = await EXTRACTORS.run(EXTRACT_SECONDS, _text_or_scans, real_path, kind, entry, check)
     if isinstance(found, Text):
         return found
     settled = await _recognise(real_path, found)
-    return await POOL.run(EXTRACT_SECONDS, _finish, found, entry if settled else None, check)
+    return await EXTRACTORS.run(EXTRACT_SECONDS, _finish, found, entry if settled else None, check)
 
 
 async def _recognise(source: str | bytes, pages: list[Page]) -> bool:
@@ -118,7 +127,7 @@ async def _recognise(source: str | bytes, pages: list[Page]) -> bool:
     async def work() -> None:
         for index in scans:
             try:
-                text = await POOL.run(EXTRACT_SECONDS, _recognise_page, source, index + 1)
+                text = await EXTRACTORS.run(EXTRACT_SECONDS, _recognise_page, source, index + 1)
             except Refusal:
                 failures.append(index)
                 continue
@@ -127,7 +136,7 @@ async def _recognise(source: str | bytes, pages: list[Page]) -> bool:
                 extra = [line for line in own.splitlines() if line.strip() not in text]
                 pages[index] = replace(pages[index], text="\n".join([text, *extra]), unread=False)
 
-    await asyncio.gather(*(work() for _ in range(POOL.size)))
+    await asyncio.gather(*(work() for _ in range(EXTRACTORS.size)))
     return not failures
 
 
@@ -145,7 +154,7 @@ def _text_or_scans(real_path: str, kind: str, entry: Path, check: Check) -> Text
         pages = extract(kind, read_bytes(real_path, size_limit(kind)))
         if kind == "pdf" and _scans(pages):
             return pages
-        text = Text(*pages, from_markup=kind == "html") if pages else Text(Page(text_of(read_bytes(real_path))))
+        text = _text_from(real_path, kind, pages)
         check(text.body)
         store.save(entry, pages)
     else:
@@ -165,7 +174,7 @@ def _indexed(pages: list[Page]) -> Text:
     return Text(*pages).index()
 
 
-def _recognise_page(source: Any, number: int) -> str:
+def _recognise_page(source: str | bytes, number: int) -> str:
     from agents.documents.pdf import recognise
 
     try:

@@ -26,11 +26,9 @@ class Gate:
             raise Refusal("no tool writes hydra.json or anything in .git.")
         if self.folder.is_hidden(base, real):
             raise Refusal("no tool may touch credentials, keys or Hydra's own data.")
-        if mount := next((mount for mount in self.folder.mounts if within(folded, mount.casefold())), None):
-            if not within(real, f"{mount}/{LOCAL}"):
+        for mount in self.folder.mounts:
+            if within(folded, mount.casefold()) and not within(real, f"{mount}/{LOCAL}"):
                 raise Refusal(f"it belongs to this head's package, which is read-only. Write in {LOCAL}/.")
-        elif within(base, str(self.folder.home)):
-            raise Refusal("uploaded files are read-only. Launch the mission on a workspace to change files.")
 
     def check_link(self, real: str) -> None:
         if any(within(alias, real.casefold()) for alias in self.aliases):

@@ -63,16 +63,16 @@ def reconcile(path: str, text: str, proposals: Mapping[int, Proposal]) -> tuple[
             found.append((find_splice(text, proposal.old_text, proposal.new_text), number))
         except Refusal as refusal:
             conflicts.append(Conflict(path, "stale", (number,), str(refusal)))
-    agreed: set[Splice] = set()
+    agreed: dict[Splice, Splice] = {}  # by effect
     for group in _overlapping(found):
         effects = {_trimmed(text, splice) for splice, _ in group}
         if len(effects) == 1:
-            agreed |= effects
+            agreed.setdefault(effects.pop(), group[0][0])
         else:
             line = text.count("\n", 0, group[0][0].start) + 1
             numbers = tuple(sorted(number for _, number in group))
             conflicts.append(Conflict(path, "overlap", numbers, f"They change the text at line {line} differently."))
-    return spliced(text, agreed), conflicts
+    return spliced(text, agreed.values()), conflicts
 
 
 def plan(folder: Folder, proposals: Sequence[Proposal]) -> Plan:

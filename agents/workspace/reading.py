@@ -1,32 +1,32 @@
 """The tools that look at files: read, ls, find and grep."""
 
 import asyncio
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, Struct
 
 from agents.documents.formats import kind_of
-from agents.documents.pool import Overran, Pool
-from agents.documents.text import LONGEST_LINE
+from agents.documents.pool import EXTRACTORS, SEARCHERS, Overran
+from agents.documents.store import entry_for
+from agents.documents.text import LONGEST_LINE, Text
 from agents.errors import Refusal
 from agents.steps import Extent, Passage
 from agents.tools.tool import Context, Output, tool
 from agents.workspace import search
-from agents.workspace.folder import NO_FOLDER, Folder
+from agents.workspace.folder import MAX_CHARS, MAX_LINES, NO_FOLDER, Folder, Place
 from agents.workspace.search import Count, GrepArguments
 
 T = TypeVar("T")
 
-MAX_LINES = 2000
-MAX_CHARS = 50_000
 MAX_ENTRIES = 500
 MAX_PATHS = 1000
 NOTICE_CHARS = 300
 SEARCH_SECONDS = 30
 DOCUMENT_SECONDS = 900  # a long scan is slow, once
-
-SEARCHERS = Pool()  # apart from the documents' pool, so that a search never queues behind a scan
+BULK_EXTRACT_SECONDS = 60
 
 
 class ReadArguments(Struct):
@@ -105,26 +105,36 @@ async def find(context: Context, arguments: FindArguments) -> Output:
 async def grep(context: Context, arguments: GrepArguments) -> Output:
     """Search inside files, documents included. Shows up to 100 matches as path:line: text. Obeys .gitignore."""
     folder, room = folder_of(context), room_in(context)
-    matches = await _search(search.find_matches, folder, arguments, room)
+    matches = await _search(search.find_matches, folder, arguments, room, {})
     if matches.unextracted:
-        named, waiting = not folder.locate(arguments.path or "").is_folder, iter(matches.unextracted)
-
-        async def extract() -> None:
-            for place in waiting:
-                try:
-                    await folder.text(place)
-                except Refusal:
-                    if named:
-                        raise
-
-        await asyncio.gather(*(extract() for _ in range(SEARCHERS.size)))
-        matches = await _search(search.find_matches, folder, arguments, room)
+        named = not folder.locate(arguments.path or "").is_folder
+        unsaved = await _extract(folder, matches.unextracted, must_succeed=named)
+        matches = await _search(search.find_matches, folder, arguments, room, unsaved)
     shown = matches.text or ("" if matches.full else "No matches.\n")
     if matches.full:
         shown += f"[Stopped after {matches.count} matches. Narrow the search, or raise limit.]\n"
+    if matches.saw_markup and not matches.count:
+        shown += "[HTML was searched as text. Set raw to search its source.]\n"
     if missed := matches.unsearched + [place.name for place in matches.unextracted]:
-        shown += f"[{len(missed)} could not be searched (read says why): {', '.join(missed)[:150]}]\n"
+        shown += f"[{len(missed)} could not be searched (read says why): {', '.join(missed)[:120]}]\n"
     return Output(shown[:-1], passages=tuple(matches.passages))
+
+
+async def _extract(folder: Folder, places: list[Place], *, must_succeed: bool) -> dict[str, Text]:
+    """Bring documents into the disk cache, a few at a time. Returns the texts that did not get there."""
+    waiting, unsaved = iter(places), {}
+
+    async def work() -> None:
+        for place in waiting:
+            with suppress(*(() if must_succeed else (Refusal, OSError))):
+                text = await folder.text(place)
+                if not entry_for(folder.home, place.real, os.lstat(place.real)).exists():
+                    unsaved[place.real] = text
+
+    with suppress(TimeoutError):  # the rest are reported as not searched, and the next search carries on
+        async with asyncio.timeout(None if must_succeed else BULK_EXTRACT_SECONDS):
+            await asyncio.gather(*(work() for _ in range(EXTRACTORS.size)))
+    return unsaved
 
 
 async def _search(function: Callable[..., T], *arguments: Any) -> T:

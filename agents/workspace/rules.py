@@ -18,8 +18,12 @@ _SECRET = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _PROTECTED = re.compile(r"/(?:\.git|hydra\.json)[. ]*(?:/|$)")
-# A header alone, as in code that parses keys, is no key: a run of base64 must follow it.
-_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)? ?----.{0,400}?[A-Za-z0-9+/]{40}", re.DOTALL)
+# A header alone, as in code that parses keys, is no key: base64 must follow, at once or after a preamble.
+_KEY = re.compile(
+    r"""BEGIN\ [A-Z0-9 ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?\ ?-{4,5}
+    (?: (?:\r?\n|\\n)[A-Za-z0-9+/]{3} | (?:(?!END\ ).){0,400}?[A-Za-z0-9+/]{40} )""",
+    re.VERBOSE | re.DOTALL,
+)
 _OTHER_KEY = re.compile(r"Private-Lines: \d+\s+[A-Za-z0-9+/]{40}|AGE-SECRET-KEY-1[A-Z0-9]{50}")
 
 

@@ -40,6 +40,7 @@ class Matches(Struct):
     count: int = 0
     passages: list[Passage] = field(default_factory=list)
     full: bool = False
+    saw_markup: bool = False
     unextracted: list[Place] = field(default_factory=list)
     unsearched: list[str] = field(default_factory=list)
 
@@ -56,14 +57,17 @@ def find_files(folder: Folder, path: str, glob: str, limit: int) -> list[str]:
     return [place.name for _, place in zip(range(limit), _files(folder, path, glob), strict=False)]
 
 
-def find_matches(folder: Folder, arguments: GrepArguments, room: int) -> Matches:
+def find_matches(folder: Folder, arguments: GrepArguments, room: int, unsaved: dict[str, Text]) -> Matches:
+    """Documents are searched once they are in the disk cache or in `unsaved`."""
     pattern, matches = _compile(arguments), Matches(room)
     named = not folder.locate(arguments.path or "").is_folder
     for place in _files(folder, arguments.path or "", arguments.glob or ""):
         kind = kind_of(place.real)
         try:
             entry = store.entry_for(folder.home, place.real, os.lstat(place.real)) if kind else None
-            text = stored_text(place.real, "" if arguments.raw and kind == "html" else kind, entry)
+            text = unsaved.get(place.real) or stored_text(
+                place.real, "" if arguments.raw and kind == "html" else kind, entry
+            )
             if text is None:
                 matches.unextracted.append(place)
                 continue
@@ -77,6 +81,7 @@ def find_matches(folder: Folder, arguments: GrepArguments, room: int) -> Matches
             if not isinstance(error, Binary):
                 matches.unsearched.append(place.name)
             continue
+        matches.saw_markup |= text.from_markup
         if text.blank_pages:
             matches.unsearched.append(f"{len(text.blank_pages)} scanned page(s) of {place.name}")
         if pattern.search(text.body):

@@ -5,11 +5,12 @@ import asyncio
 import msgspec
 
 from agents.documents.files import explained
+from agents.documents.pool import SEARCHERS
 from agents.tools.tool import Context, Output, Rank, tool
 from agents.workspace.changes import Change, commit, plan_edit, plan_write, unified_diff
 from agents.workspace.gate import WRITING
 from agents.workspace.proposals import Proposal
-from agents.workspace.reading import SEARCH_SECONDS, SEARCHERS, folder_of
+from agents.workspace.reading import SEARCH_SECONDS, folder_of
 
 
 class WriteArguments(msgspec.Struct):

@@ -6,19 +6,17 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from agents.documents.files import explained
 from agents.errors import Refusal
 from agents.heads.head import Level
 from agents.tools.tool import Context, Output, Rank, tool
-from agents.workspace.folder import NO_FOLDER, Folder
-from agents.workspace.reading import MAX_LINES, SEARCHERS, folder_of, room_in
+from agents.workspace.folder import MAX_LINES, NO_FOLDER, Folder
+from agents.workspace.reading import folder_of, room_in
 from agents.workspace.shell import bubblewrap, process
 from agents.workspace.shell.sandbox import Sandbox
 from agents.workspace.shell.survey import survey
 
 DEFAULT_SECONDS = 120
 MAX_SECONDS = 600
-SURVEY_SECONDS = 120
 HOST_VARIABLES = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ")
 
 
@@ -70,7 +68,7 @@ async def _preview(context: Context, arguments: BashArguments) -> str:
     admin_only=_is_unconfined,
     preview=_preview,
     offered=_is_offered,
-    timeout=MAX_SECONDS + 3 * SURVEY_SECONDS,
+    timeout=2 * MAX_SECONDS,
 )
 async def bash(context: Context, arguments: BashArguments) -> Output:
     """Run a bash command in the workspace, in a sandbox without a network. The workspace is read-only unless you can
@@ -93,8 +91,7 @@ def _host_folder(folder: Folder, arguments: BashArguments) -> str:
 
 
 async def _run_confined(context: Context, folder: Folder, command: str, seconds: float) -> Output:
-    with explained("the workspace for secrets", "check"):
-        surveys = await SEARCHERS.run(SURVEY_SECONDS, survey, folder)
+    surveys = await survey(folder)
     sandbox = await asyncio.to_thread(
         Sandbox, folder, surveys, writable=_may_write(context), local_writable=_can_ask(context)
     )

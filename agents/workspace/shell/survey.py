@@ -1,20 +1,28 @@
-"""What a sandbox must hide in a folder: whatever `read` refuses as secret. Runs in a worker."""
+"""What a sandbox must hide in a folder: whatever `read` refuses as secret."""
 
+import asyncio
 import os
 import stat
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from agents.documents.files import MB, opened, version_of
+from agents.documents.files import MAX_TEXT_BYTES, MB, explained, opened, read_bytes, version_of
+from agents.documents.formats import BINARY_KINDS, MAX_DOCUMENT_BYTES, extract, kind_of
+from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS, SEARCHERS
 from agents.errors import Refusal
 from agents.workspace.folder import Folder, within
 from agents.workspace.rules import holds_key, is_protected, is_secret
 from agents.workspace.shell.bubblewrap import output_of
 
+SURVEY_SECONDS = 120
 OVERLAP = 2048  # a key's header may lie across two blocks
+
+
+Version = tuple[int, ...]
 
 
 class Survey(Struct):
@@ -24,10 +32,31 @@ class Survey(Struct):
     hidden_folders: set[str] = field(default_factory=set)
     protected: list[str] = field(default_factory=list)
     hides_history: bool = False
+    documents: dict[str, Version] = field(default_factory=dict)  # compressed, so a key shows only once extracted
 
 
-def survey(folder: Folder) -> dict[str, Survey]:
-    return {base: _survey(folder, base) for base in folder.bases}
+async def survey(folder: Folder) -> dict[str, Survey]:
+    with explained("the workspace for secrets", "check"):
+        surveys = {base: await SEARCHERS.run(SURVEY_SECONDS, _survey, folder, base) for base in folder.bases}
+    for base, found in surveys.items():
+        for name, version in found.documents.items():
+            verdict = _verdict_on(f"{base}/{name}", version)
+            with suppress(Refusal, OSError):
+                if verdict.result() if verdict.done() else await asyncio.shield(asyncio.wrap_future(verdict)):
+                    found.hidden_files.add(name)
+    return surveys
+
+
+@lru_cache(maxsize=20_000)
+def _verdict_on(real: str, version: Version) -> Future[bool]:
+    return EXTRACTORS.submit(EXTRACT_SECONDS, _document_has_key, real)
+
+
+# The rest runs in workers.
+
+
+def _document_has_key(real: str) -> bool:
+    return holds_key("\n".join(page.text for page in extract(kind_of(real), read_bytes(real, MAX_DOCUMENT_BYTES))))
 
 
 def _survey(folder: Folder, base: str) -> Survey:
@@ -58,6 +87,8 @@ def _survey(folder: Folder, base: str) -> Survey:
                         histories.append(name)
                     elif entry.is_dir():
                         pending.append(entry.path)
+                    elif kind_of(name) in BINARY_KINDS:
+                        found.documents[name] = version_of(entry.stat())
     secrets = frozenset(name.rpartition("/")[2] for name in found.hidden_files if ".git/" not in name)
     for name in histories:
         objects = Path(base, name)
@@ -80,11 +111,12 @@ def _is_unsafe(entry: os.DirEntry[str]) -> bool:
 
 
 @lru_cache(maxsize=500_000)
-def _has_key(real: str, version: tuple[int, ...]) -> bool:
+def _has_key(real: str, version: Version) -> bool:
     try:
         with opened(real) as descriptor:
-            text = ""
-            while block := os.read(descriptor, MB):
+            text, left = "", MAX_TEXT_BYTES
+            while left > 0 and (block := os.read(descriptor, MB)):
+                left -= len(block)
                 # Without its zero bytes, a key in UTF-16 is a key in ASCII.
                 text = text[-OVERLAP:] + block.replace(b"\0", b"").decode("latin-1")
                 if holds_key(text):
@@ -97,7 +129,7 @@ def _has_key(real: str, version: tuple[int, ...]) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def _remembers_secrets(git_folder: str, version: tuple[int, ...], secret_names: frozenset[str]) -> bool:
+def _remembers_secrets(git_folder: str, version: Version, secret_names: frozenset[str]) -> bool:
     """Whether `git show` could print a secret file. Git runs in a sandbox, as the repository may be a stranger's."""
     listing = output_of(
         ["--ro-bind", git_folder, "/repository"],

@@ -1,0 +1,97 @@
+import os
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agents.documents.text import LONGEST_LINE, Page, Text
+from agents.errors import Refusal
+from agents.steps import Extent
+from tests.support.workspace import quotable
+
+
+async def test_a_window_says_how_to_go_on_and_only_its_source_is_quotable(desk):
+    desk.put({"docs/a.txt": "one\ntwo\nthree\nfour"})
+    message = await desk.call("read", path="./docs/../docs/a.txt", offset=2, limit=2)
+    assert message.text.endswith("[Lines 2-3 of 4. Use offset=4 to continue.]")
+    assert quotable(message) == [("two\nthree\n", 2, None)]
+    assert message.extent == Extent("docs/a.txt", 2, 3, 4)
+    assert await desk.text("read", path=str(desk.root / "docs/a.txt"), offset=4) == "four"
+    assert "has 4 lines" in await desk.refusal("read", path="docs/a.txt", offset=5)
+
+
+async def test_one_read_is_at_most_2000_lines(desk):
+    desk.put({"a.txt": "x\n" * 5000})
+    assert (await desk.call("read", path="a.txt", limit=9000)).extent.last_line == 2000
+
+
+@pytest.mark.parametrize("limit", [3000, 50_000, 900_000])
+async def test_all_of_a_very_long_line_can_be_read_within_the_output_limit(desk, limit):
+    content = "first\n" + "".join(f"{number}," for number in range(25_000)) + "\nlast\n"
+    desk.put({"bundle.js": content})
+    desk.output_limit = limit
+    offset, seen = 1, ""
+    while offset:
+        message = await desk.call("read", path="bundle.js", offset=offset)
+        assert len(message.text) <= min(limit, 50_000)
+        seen += quotable(message)[0][0]
+        offset = (more := re.search(r"offset=(\d+)", message.text)) and int(more[1])
+    assert seen == content
+    last = await desk.call("read", path="bundle.js", offset=message.extent.total_lines)
+    assert quotable(last) == [("last\n", 3, None)]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+async def test_text_reads_the_same_however_it_was_saved(desk, encoding, ending):
+    content = "The café’s fee is £500.\nIt is paid in São Paulo.\n"
+    desk.put({"a.txt": content.replace("\n", ending).encode(encoding)})
+    assert await desk.text("read", path="a.txt") == content
+    assert await desk.text("grep", pattern=r"£500\.$") == "a.txt:1: The café’s fee is £500."
+
+
+async def test_what_is_not_text_is_refused_by_cause(desk):
+    desk.put({"logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "docs/a.txt": "", "huge.log": ""})
+    os.truncate(desk.root / "huge.log", 65 << 20)
+    os.mkfifo(desk.root / "pipe")
+    os.mkfifo(desk.root / ".gitignore")
+    causes = {"logo.png": "binary", "docs": "folder", "pipe": "pipe", "huge.log": "64 MB", "none": "no such file"}
+    for path, cause in causes.items():
+        assert cause in await desk.refusal("read", path=path)
+    assert await desk.text("grep", pattern="PNG") == "No matches.\n[1 could not be searched (read says why): huge.log]"
+    assert "empty" in await desk.text("read", path="docs/a.txt")
+
+
+@pytest.mark.parametrize("lines", [1, 30_000])
+async def test_a_changed_file_is_read_anew(desk, lines):
+    for word in ("old\n", "new\n"):
+        desk.put({"a.txt": word * lines})
+        assert word in await desk.text("read", path="a.txt")
+
+
+async def test_outline(desk):
+    desk.put({"docs/a.txt": "1234\n" * 5, "a.bin": bytes(range(256))})
+    outline = await desk.folder.outline("./docs/a.txt", 10)
+    assert (outline.source, outline.chars, outline.spans) == ("docs/a.txt", 25, [(1, 2), (3, 4), (5, 5)])
+    for target in ("Acme Ltd", "docs", "https://example.com/a", "../x", "x" * 300, "a\0b", "", "\ud800"):
+        assert await desk.folder.outline(target, 10) is None
+    with pytest.raises(Refusal, match="binary"):
+        await desk.folder.outline("a.bin", 10)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["a", "é ", "\n", "\f"]), st.sampled_from([1, 7, 1999, 2000, 2001])), max_size=8
+    ),
+    st.integers(LONGEST_LINE, 9000),
+)
+def test_spans_cover_a_text_exactly_and_fit_their_budget(runs, budget):
+    body = "".join(piece * count for piece, count in runs)
+    text = Text(Page(body))
+    extents = [text.extent_of(*span) for span in text.spans(budget, 500)]
+    assert "".join(body[start:end] for start, end in extents) == body
+    for start, end in extents:
+        assert end - start <= budget
+        assert next(text.verbatim(start, end))[2] == body.count("\n", 0, start) + 1
