@@ -4,7 +4,6 @@ Workers are fresh interpreters, not forks, and never import the program's main m
 """
 
 import asyncio
-import ctypes
 import faulthandler
 import os
 import pickle
@@ -114,7 +113,7 @@ class Pool:
 
 
 EXTRACTORS = Pool()
-SEARCHERS = Pool()  # apart, so that a search never queues behind a scan
+SEARCHERS = Pool(8)  # apart and wide, so that a quick search queues behind neither a scan nor a slow search
 
 
 def _start(replacing: subprocess.Popen[bytes] | None) -> subprocess.Popen[bytes]:
@@ -146,6 +145,8 @@ def _stop(worker: subprocess.Popen[bytes] | None) -> None:
 
 def die_with_parent() -> None:
     if sys.platform == "linux":
+        import ctypes
+
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 

@@ -28,7 +28,8 @@ class Text:
         self.from_markup = from_markup
         self.blank_pages = tuple(page.number for page in pages if page.unread and page.number)
         self._pages: list[tuple[int, int, int | None]] = []  # where each one's own text starts and ends; its number
-        parts, size = [], 0
+        parts: list[str] = []
+        size = 0
         for page in pages:
             text = page.text.replace("\r\n", "\n").replace("\r", "\n")
             marker = ""

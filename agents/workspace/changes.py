@@ -102,7 +102,8 @@ def with_newlines_of(text: str, new: str, position: int = 0) -> str:
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for splice in sorted(splices):
         parts += (text[position : splice.start], splice.text)
         position = splice.end

@@ -56,7 +56,9 @@ class Folder:
     def __init__(self, root: Path | None, *, home: Path, mounts: Iterable[Path] = ()) -> None:
         self.root = root.resolve() if root else None
         self.home = home.resolve()
-        self.mounts = tuple(str(Path(mount).resolve()) for mount in mounts)
+        # A head whose folder holds the workspace is a project's own, and the workspace stays writable.
+        own = () if self.root is None or self.home in self.root.parents else (self.root, *self.root.parents)
+        self.mounts = tuple(str(mount) for mount in (Path(mount).resolve() for mount in mounts) if mount not in own)
         self.bases = tuple(dict.fromkeys([*([str(self.root)] if self.root else []), *self.mounts]))
         self._hidden = {base: self._hidden_from(base) for base in self.bases}
 

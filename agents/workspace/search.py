@@ -2,13 +2,14 @@
 
 import os
 import re
+import signal
 from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
 from agents.documents import store
-from agents.documents.files import Binary, explained
+from agents.documents.files import MB, Binary, explained
 from agents.documents.formats import kind_of
 from agents.documents.reader import stored_text
 from agents.documents.text import Text
@@ -19,6 +20,7 @@ from agents.workspace.rules import holds_key, refuse_keys
 
 MAX_MATCHES = 100
 LINE_CHARS = 500
+PATTERN_SECONDS = 2  # of processor time on one file, and as much again for each 4 MB of it
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -59,6 +61,7 @@ def find_files(folder: Folder, path: str, glob: str, limit: int) -> list[str]:
 
 def find_matches(folder: Folder, arguments: GrepArguments, room: int, unsaved: dict[str, Text]) -> Matches:
     """Documents are searched once they are in the disk cache or in `unsaved`."""
+    signal.signal(signal.SIGVTALRM, _give_up)
     pattern, matches = _compile(arguments), Matches(room)
     named = not folder.locate(arguments.path or "").is_folder
     for place in _files(folder, arguments.path or "", arguments.glob or ""):
@@ -84,11 +87,19 @@ def find_matches(folder: Folder, arguments: GrepArguments, room: int, unsaved: d
         matches.saw_markup |= text.from_markup
         if text.blank_pages:
             matches.unsearched.append(f"{len(text.blank_pages)} scanned page(s) of {place.name}")
-        if pattern.search(text.body):
-            _collect(matches, place.name, text, pattern, arguments)
-            if matches.full:
-                break
+        signal.setitimer(signal.ITIMER_VIRTUAL, PATTERN_SECONDS * (1 + len(text.body) / (4 * MB)))
+        try:
+            if pattern.search(text.body):
+                _collect(matches, place.name, text, pattern, arguments)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        if matches.full:
+            break
     return matches
+
+
+def _give_up(*_: object) -> None:
+    raise Refusal("The pattern backtracks too much. Use a simpler pattern, without nested repeats.")
 
 
 def _in_any_case(name: str) -> tuple[str, str]:

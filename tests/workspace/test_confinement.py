@@ -61,7 +61,7 @@ async def test_the_sandbox_hides_the_same_files(desk, secrets, sandbox, rank):
 
 async def test_moving_or_removing_a_folder_neither_reveals_nor_loses_its_secrets(desk, secrets, overlay):
     await desk.text("bash", command="mv data moved; mv .env plain; ln .env linked; rm -rf app tls")
-    assert await desk.text("grep", pattern="MARKER") == "No matches."
+    assert await desk.text("grep", pattern="MARKER", raw=True) == "No matches."
     assert {(desk.root / name).read_text() for name in NAMED} == {"MARKER"}
 
 

@@ -68,3 +68,25 @@ async def test_a_host_command_always_asks_an_admin_and_gets_no_secrets(packaged,
 async def test_only_a_package_may_ask_for_the_host(desk):
     assert "cannot run commands outside" in await desk.refusal("bash", command="true", host=True)
     assert not desk.asked
+
+
+async def test_a_local_folder_that_is_a_link_leads_nowhere(packaged, sandbox, tmp_path):
+    put(tmp_path, {"outside/a": "MARKER"})
+    (packaged.package / "local").symlink_to(tmp_path / "outside")
+    assert "MARKER" not in await packaged.text("bash", command="cat local/a; touch local/b")
+    assert "outside the workspace" in await packaged.refusal("write", path="local/b", content="")
+    assert files_of(tmp_path / "outside") == {"a": "MARKER"}
+
+
+async def test_a_heads_folder_inside_the_workspace_is_read_only_but_for_local(desk, overlay):
+    desk.package = desk.root / "heads/own"
+    put(desk.package, PACKAGE)
+    text = await desk.text("bash", command="touch new heads/own/new; printf x > heads/own/local/state")
+    assert f"the package's files are in {desk.package}" in text
+    assert (desk.root / "new").exists() and files_of(desk.package) == PACKAGE | {"local/state": "x"}
+
+
+async def test_a_head_whose_folder_is_the_workspace_can_write_it(desk):
+    desk.package = desk.root
+    await desk.text("write", path="a.txt", content="x")
+    assert files_of(desk.root) == {"a.txt": "x"}

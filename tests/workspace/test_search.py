@@ -3,7 +3,6 @@ import subprocess
 
 import pytest
 
-from agents.workspace import reading
 from tests.support.services import program
 from tests.support.workspace import quotable
 
@@ -79,8 +78,7 @@ async def test_searches_stop_at_their_limits_and_say_so(desk):
         assert len(text) <= 700 and text.endswith("raise limit.]")
 
 
-async def test_a_pathological_pattern_is_stopped_while_other_calls_go_on(desk, monkeypatch):
-    monkeypatch.setattr(reading, "SEARCH_SECONDS", 1.5)
+async def test_a_pathological_pattern_is_stopped_while_other_calls_go_on(desk):
     desk.put({"a.txt": "a" * 60 + "!"})
     wild = asyncio.create_task(desk.refusal("grep", pattern="(a+)+$"))
     await asyncio.sleep(0.05)

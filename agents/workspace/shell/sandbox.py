@@ -31,7 +31,7 @@ class Sandbox:
         self.scratch = Path(self._scratch.name)
         (self.scratch / "empty").touch()
         writable = writable and self.top not in folder.mounts
-        local_writable = local_writable and bool(folder.mounts)
+        local_writable = local_writable and bool(folder.mounts) and not Path(folder.mounts[-1], LOCAL).is_symlink()
         self.mounts = [word for mount in self._mounts(writable, local_writable) for word in mount]
         if len(self.mounts) > MAX_MOUNT_WORDS:
             raise Refusal("The workspace has too many secret files to hide from a shell. Use a narrower workspace.")
@@ -55,7 +55,6 @@ class Sandbox:
         layered = bool(writable or local_writable or packages) and self._can_layer()
         if (writable or local_writable or packages) and not layered:
             self.notices.append("The shell is read-only: this machine's bubblewrap cannot make an overlay.")
-            self.notices += [f"The package's files are in {package}." for package in packages]
         if layered and local_writable:
             Path(self.folder.mounts[-1], LOCAL).mkdir(exist_ok=True)
         # An overlay's sources cannot be inside one another.
@@ -70,6 +69,8 @@ class Sandbox:
             yield _bind(package, package)
             if layered and package in sources:
                 yield from _package_files(Path(package), Path(top), nested=False)
+            else:
+                self.notices.append(f"In the shell, the package's files are in {package}.")
         if layered and local_writable:
             package = self.folder.mounts[-1]
             own = [f"{top}/{LOCAL}"] if top != package and is_plain_folder(Path(top, LOCAL)) else []
