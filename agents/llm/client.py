@@ -57,7 +57,7 @@ class ModelClient:
 
     async def context_window(self, endpoint: Endpoint) -> int | None:
         try:
-            return endpoint.context_window or (await self.windows.of(self._wire(endpoint))).tokens
+            return endpoint.context_window or await self.windows.of(self._wire(endpoint))
         except ModelError:  # a malformed endpoint, which the first call will report
             return None
 
@@ -85,8 +85,7 @@ class ModelClient:
 
     def _check_fit(self, wire: Wire, request: Request) -> None:
         """Ollama cuts a long prompt without a word, and an admin who sets a window may be speaking of Ollama."""
-        served = self.windows.known.get(wire)
-        window = wire.endpoint.context_window or (served.tokens if served and served.cuts_silently else None)
+        window = wire.endpoint.context_window or (self.windows.known.get(wire) if wire.is_ollama else None)
         if window and (needed := estimate_tokens(request) + min(ROOM_TO_REPLY, request.max_output_tokens)) > window:
             raise ModelError(
                 Fault.CONTEXT_TOO_LONG,
@@ -99,7 +98,7 @@ class ModelClient:
         sent = httpx.Request(
             "POST", wire.url, headers=wire.headers, content=msgspec.json.encode(body), extensions=self.extensions
         )
-        patience = self.patience or (LOCAL if endpoint.free else HOSTED)
+        patience = self.patience or (LOCAL if endpoint.free or wire.is_llama_cpp or wire.is_ollama else HOSTED)
         try:
             async with asyncio.timeout(None) as timeout:
                 watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url], request.stream_seconds)

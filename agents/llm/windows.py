@@ -3,7 +3,6 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -22,19 +21,13 @@ WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "max_context
 CATALOGUED = ("api.openai.com", "generativelanguage.googleapis.com")  # their lists of models give no windows
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
-    tokens: int | None
-    cuts_silently: bool = False
-
-
 class Windows:
     def __init__(self, http: httpx.AsyncClient) -> None:
         self.http = http
-        self.known: dict[Wire, Window] = {}
-        self.learning: dict[Wire, tuple[float, asyncio.Task[Window]]] = {}
+        self.known: dict[Wire, int | None] = {}
+        self.learning: dict[Wire, tuple[float, asyncio.Task[int | None]]] = {}
 
-    async def of(self, wire: Wire) -> Window:
+    async def of(self, wire: Wire) -> int | None:
         began, task = self.learning.get(wire, (0, None))
         if task is None or (task.done() and time.monotonic() - began > FRESH_SECONDS):
             task = asyncio.create_task(self._learn(wire))
@@ -51,15 +44,15 @@ class Windows:
         for _, task in self.learning.values():
             task.cancel()
 
-    async def _learn(self, wire: Wire) -> Window:
+    async def _learn(self, wire: Wire) -> int | None:
         endpoint = wire.endpoint
         if wire.url.host not in CATALOGUED and (served := await self._served(wire)):
             return served
-        if (last := self.known.get(wire)) and last.tokens:  # a busy server may not answer in time
+        if last := self.known.get(wire):  # a busy server may not answer in time
             return last
-        return Window(await asyncio.to_thread(known_window, endpoint.provider, endpoint.base_url, endpoint.model))
+        return await asyncio.to_thread(known_window, endpoint.provider, endpoint.base_url, endpoint.model)
 
-    async def _served(self, wire: Wire) -> Window | None:
+    async def _served(self, wire: Wire) -> int | None:
         model = wire.endpoint.model
         models, llama, ollama = await asyncio.gather(
             self._ask(wire, wire.url_of(wire.models_path)),
@@ -67,15 +60,14 @@ class Windows:
             self._ask(wire, _beside_v1(wire, "/api/ps")),
         )
         if tokens := _count(llama.get("default_generation_settings"), "n_ctx"):
-            return Window(tokens)
+            return tokens
         if isinstance(ollama.get("models"), list):
+            wire.is_ollama = True
             if not _entry(ollama["models"], "name", model):  # only a loaded model has a window
                 await self._ask(wire, _beside_v1(wire, "/api/generate"), {"model": model}, LOADING_SECONDS)
                 ollama = await self._ask(wire, _beside_v1(wire, "/api/ps"))
-            tokens = _count(_entry(ollama.get("models"), "name", model), "context_length")
-            return Window(tokens or OLLAMA_SMALLEST, cuts_silently=True)
-        tokens = _count(_entry(models.get("data"), "id", model), *WINDOW_KEYS)
-        return Window(tokens) if tokens else None
+            return _count(_entry(ollama.get("models"), "name", model), "context_length") or OLLAMA_SMALLEST
+        return _count(_entry(models.get("data"), "id", model), *WINDOW_KEYS)
 
     async def _ask(self, wire: Wire, url: httpx.URL, body: object = None, seconds: int = ASKING_SECONDS) -> Any:
         with suppress(httpx.RequestError, aiohttp.ClientError, OSError, ValueError, RecursionError):

@@ -46,7 +46,7 @@ class Wire(ABC):
         self.headers = httpx.Headers({"host": self.url.netloc.decode()} | common | self.own_headers(key))
         self.refused: set[str] = set()
         self.output_cap: int | None = None
-        self.is_llama_cpp = False
+        self.is_llama_cpp = self.is_ollama = False
 
     @abstractmethod
     def own_headers(self, key: str) -> dict[str, str]: ...
