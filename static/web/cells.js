@@ -63,13 +63,17 @@ function box(pen, colour, x, y, width, height, radius) {
 export function paintSquare(pen, colours, { x, y, width: side }, { status, share }) {
   const radius = side / 4.5;
   if (status === RUNNING) {
-    pen.globalAlpha = 0.45;
+    pen.globalAlpha = side < SQUARE.smallestWithMark ? 0.7 : 0.45;
     box(pen, colours.fill[status], x, y, side, side, radius);
     pen.globalAlpha = 1;
     return box(pen, colours.fill[status], x, y + side * (1 - share), side, side * share, radius);
   }
+  const marked = side >= SQUARE.smallestWithMark;
+  // With no room for marks, successes are pale, so that trouble stands out by lightness as well as by hue.
+  if (!marked && status === SUCCESS) pen.globalAlpha = side < 3 ? 0.4 : 0.6;
   box(pen, status === PENDING ? colours.hover : colours.fill[status], x, y, side, side, radius);
-  if (side < SQUARE.smallestWithMark || status === PENDING) return;
+  pen.globalAlpha = 1;
+  if (!marked || status === PENDING) return;
   pen.save();
   pen.transform(side / 16, 0, 0, side / 16, x, y);
   Object.assign(pen, { strokeStyle: colours["on-accent"], lineWidth: 1.7, lineCap: "round", lineJoin: "round" });

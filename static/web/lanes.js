@@ -1,7 +1,7 @@
 // The lane and rate gauges, which each progress event brings up to date.
 const card = document.getElementById("lanes");
 const { models, gauges, active } = JSON.parse(document.getElementById("gauges").textContent);
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const compact = (count) => count.toLocaleString("en", count < 1e6 ? {} : { notation: "compact", minimumFractionDigits: 1 });
 let live = active;
 
 function setGauge(name, text, used, limit) {
@@ -17,10 +17,10 @@ function show(all) {
   const heavy = of(models.at(-1));
   for (const [name, lane] of Object.entries({ heavy: heavy?.heavy, fast: of(models[0])?.fast })) {
     const waiting = lane?.waiting ? `, ${compact(lane.waiting)} waiting` : "";
-    setGauge(name, lane ? `${lane.busy} of ${lane.size}${waiting}` : "", lane?.busy, lane?.size);
+    setGauge(name, lane ? `${compact(lane.busy)} of ${compact(lane.size)}${waiting}` : "", lane?.busy, lane?.size);
   }
   for (const name of ["rpm", "tpm"]) {
-    const [used, limit] = [heavy?.[name] ?? 0, heavy?.[`${name}_limit`]];
+    const [used, limit] = [Math.round(heavy?.[name] ?? 0), heavy?.[`${name}_limit`]];
     setGauge(name, limit ? `${compact(used)} of ${compact(limit)}` : compact(used), used, limit).hidden = !heavy;
   }
   document.getElementById("throttled").hidden = !heavy?.throttled;

@@ -51,9 +51,12 @@ document.body.addEventListener("hydra", ({ detail: kind }) => {
 // A fetch that failed is owed: the event that asked for it will not come again.
 document.body.addEventListener("htmx:sendError", ({ target }) => target.matches("[data-refresh]") && refresh(target));
 
-// A refresh leaves each <details id="…"> as the person had it.
+// A refresh leaves each <details id="…"> and each [data-keep-scroll] with an id as the person had it.
 const unfolded = new Map();
+const scrolled = new Map();
+document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollTop), true);
 document.addEventListener("toggle", ({ target }) => target.id && unfolded.set(target.id, target.open), true);
 document.body.addEventListener("htmx:afterSwap", ({ target }) => {
   for (const details of target.querySelectorAll("details[id]")) details.open = unfolded.get(details.id) ?? details.open;
+  for (const pane of target.querySelectorAll("[data-keep-scroll]")) pane.scrollTop = scrolled.get(pane.id) ?? 0;
 });
