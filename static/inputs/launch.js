@@ -58,12 +58,9 @@ form.addEventListener("htmx:confirm", (event) => {
 });
 byId("preview").addEventListener("htmx:beforeSend", () => (previewIsStale = false));
 form.addEventListener("htmx:beforeOnLoad", (event) => {
-  const { xhr } = event.detail;
-  const signedOut = !new URL(xhr.responseURL).pathname.startsWith(location.pathname);
-  if (signedOut) location.reload();
-  // A stale preview's menus would undo the latest change.
-  if (signedOut || (event.target !== form && previewIsStale)) event.preventDefault();
-  launched ||= Boolean(xhr.getResponseHeader("HX-Redirect")?.startsWith("/missions/"));
+  const redirect = event.detail.xhr.getResponseHeader("HX-Redirect");
+  launched ||= redirect?.startsWith("/missions/");
+  if (!redirect && event.target !== form && previewIsStale) event.preventDefault(); // its menus would undo a change
 });
 addEventListener("pagehide", () => (launched ? forgetDraft(form) : saveDraft(form)));
 addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());

@@ -34,6 +34,8 @@ def reach_warnings(plan: Plan) -> Iterator[str]:
             yield f"The head {head.name} cannot {ability}. Choose one that has the {tool} tool."
     if "file" in kinds and not plan.files.folder:
         yield "Some targets are files, but the mission has none to read. Choose a workspace, or upload them."
+    if kinds == {"text"} and not plan.files.folder and not tools.keys() & {"web_search", "fetch_url", "sql"}:
+        yield f"The head {head.name} has no files and no web access, so it can use only each row and what it knows."
 
 
 def unreadable(targets: Iterable[Target], folder: Folder) -> Iterator[Skipped]:

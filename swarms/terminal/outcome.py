@@ -8,7 +8,7 @@ from swarms.inputs.targets import Skipped, TargetList
 from swarms.missions.progress import project_rest
 from swarms.models import Mission, Swarm
 from swarms.terminal.console import command_line, counted, harmless, show
-from swarms.terminal.progress import spent
+from swarms.terminal.progress import cost
 from swarms.web.templatetags.hydra import duration, money, tokens
 
 SHOWN = 20
@@ -59,13 +59,14 @@ def show_rows(swarm: Swarm) -> None:
 
 def closing_lines(mission: Mission) -> Iterator[str]:
     """How it ended, and what to type next."""
-    yield f"Mission {mission.pk} {mission.status}{' (Demo, no LLM)' * mission.is_demo} · {spent(mission)}"
+    label = " (Demo, no LLM)" * mission.is_demo
+    yield f"Mission {mission.pk} {mission.status}{label} · {counted(mission.calls, 'call')} · {cost(mission)}"
     if mission.error:
         yield mission.error
     for swarm in mission.swarms.filter(on_trial=True) if mission.paused_for == Mission.Pause.TRIAL else ():
         if rest := project_rest(swarm):
-            cost = f"{tokens(rest.tokens)} tokens" if rest.cost_usd is None else money(rest.cost_usd)
-            yield f"Projected for the other {rest.targets:,}: {cost} and {duration(rest.seconds)}."
+            price = f"{tokens(rest.tokens)} tokens" if rest.cost_usd is None else money(rest.cost_usd)
+            yield f"Projected for the other {rest.targets:,}: {price} and {duration(rest.seconds)}."
     if mission.status == Mission.Status.PAUSED:
         more = f" --budget {2 * mission.budget.limit_usd:g}" if mission.paused_for == Mission.Pause.BUDGET else ""
         yield f"Carry on with: {command_line(f'resume {mission.pk}{more}')}"
@@ -99,7 +100,7 @@ def preview_lines(shown: Preview) -> Iterator[str]:
     yield from listed("Unreadable", shown.unreadable, SHOWN)
     yield from (f"Warning: {warning}" for warning in shown.warnings)
     if guess := shown.estimate:
-        cost = "free" if guess.free else "price unknown" if guess.cost_usd is None else money(guess.cost_usd)
-        yield f"Rough estimate on {guess.model}: {tokens(guess.tokens)} tokens, {cost}"
+        price = "free" if guess.free else "price unknown" if guess.cost_usd is None else money(guess.cost_usd)
+        yield f"Rough estimate on {guess.model}: {tokens(guess.tokens)} tokens, {price}"
     elif not shown.problem:
         yield "No targets are listed: the head decides what to work on."

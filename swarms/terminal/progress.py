@@ -7,10 +7,10 @@ from collections import Counter
 
 from swarms.missions.progress import status_counts
 from swarms.models import Mission
-from swarms.terminal.console import counted, say
+from swarms.terminal.console import say
 from swarms.web.templatetags.hydra import duration, money, tokens
 
-BAR = 20
+BAR = 12
 ERASE_LINE = "\r\x1b[K"
 
 
@@ -36,7 +36,7 @@ class ProgressLine:
         done = size - counts["pending"] - counts["running"]
         parts = [f"{done:,}/{size:,} done"] * bool(size) or [mission.status.capitalize()]
         parts += [f"{counts[status]:,} {status}" for status in ("running", "incomplete", "failed") if counts[status]]
-        text = " · ".join([*parts, spent(mission)])
+        text = " · ".join([*parts, cost(mission)])
         if self.redraws:
             self._draw(text, done, size, now - self.started)
         elif text != self.last:
@@ -58,6 +58,6 @@ class ProgressLine:
         print(ERASE_LINE + line, end="", file=sys.stderr, flush=True)
 
 
-def spent(mission: Mission) -> str:
-    used = f"{counted(mission.calls, 'call')} · {tokens(mission.input_tokens + mission.output_tokens)} tokens"
-    return used if mission.unpriced_calls else f"{used} · {money(mission.cost_usd)}"
+def cost(mission: Mission) -> str:
+    used = mission.input_tokens + mission.output_tokens
+    return f"{tokens(used)} tokens" if mission.unpriced_calls else money(mission.cost_usd)

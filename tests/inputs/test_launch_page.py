@@ -69,7 +69,7 @@ def test_a_dropped_spreadsheet_asks_what_is_in_doubt(form):
     assert (first.target, first.cells) == ("Oslo", [["Firma", "Acme"]])
 
 
-def test_nothing_is_lost_to_an_error_a_reload_or_signing_in_again(form):
+def test_nothing_is_lost_to_an_error_a_reload_or_signing_in_again(form, console_errors):
     form.set_input_files("#choose-files", file("a.txt", b"A"))
     expect(form.locator("#target-count")).to_have_text("1")
     form.click("#add-column")
@@ -84,6 +84,7 @@ def test_nothing_is_lost_to_an_error_a_reload_or_signing_in_again(form):
     form.context.clear_cookies(name=next(cookie["name"] for cookie in cookies if "session" in cookie["name"]))
     form.get_by_role("button", name="Launch").click()
     expect(form).to_have_url(re.compile("next="))
+    console_errors.clear()  # of the refused request
     form.context.add_cookies(cookies)
     form.goto("/launch/")
     expect(form.locator("#target-count")).to_have_text("1")

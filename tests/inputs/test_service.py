@@ -55,12 +55,13 @@ def test_the_preview_accounts_for_every_uploaded_file(ada):
 
 def test_the_preview_says_what_the_head_cannot_reach(tmp_path):
     assert "fetch_url" in preview(mapping(head="reviewer", targets=["https://a.example"])).warnings[0]
+    assert "only each row" in preview(mapping(head="reviewer", targets=["Acme"])).warnings[0]
     assert "has none to read" in preview(mapping(targets=["a.pdf"])).warnings[0]
     assert preview(mapping(targets=["a.pdf"], folder=tmp_path)).unreadable[0].why == "No such file or directory."
 
 
-def test_the_estimate_grows_with_the_work_and_warns_past_the_budget():
-    one, many = (preview(mapping(targets=["Acme"] * count, budget_usd=0.1)) for count in (1, 1000))
+def test_the_estimate_grows_with_the_work_and_warns_past_the_budget(tmp_path):
+    one, many = (preview(mapping(targets=["Acme"] * count, folder=tmp_path, budget_usd=0.1)) for count in (1, 1000))
     assert many.estimate.cost_usd == pytest.approx(1000 * one.estimate.cost_usd)
     assert not one.warnings
     assert "budget of $0.1" in many.warnings[0]
