@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import TemplateView
 
 from swarms.web import agent_views, controls, lists, mission_views
@@ -19,7 +19,7 @@ of_a_mission = [
     path("delete/", controls.delete, name="delete"),
 ]
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("counts/", TemplateView.as_view(template_name="web/counts.html"), name="counts"),
     path("sample/", controls.sample, name="sample"),
     path("missions/", lists.missions, name="missions"),
