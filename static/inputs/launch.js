@@ -58,9 +58,8 @@ form.addEventListener("htmx:confirm", (event) => {
 });
 byId("preview").addEventListener("htmx:beforeSend", () => (previewIsStale = false));
 form.addEventListener("htmx:beforeOnLoad", (event) => {
-  const redirect = event.detail.xhr.getResponseHeader("HX-Redirect");
-  launched ||= redirect?.startsWith("/missions/");
-  if (!redirect && event.target !== form && previewIsStale) event.preventDefault(); // its menus would undo a change
+  launched ||= event.detail.xhr.getResponseHeader("HX-Redirect");
+  if (event.target !== form && previewIsStale) event.preventDefault(); // its menus would undo a change
 });
 addEventListener("pagehide", () => (launched ? forgetDraft(form) : saveDraft(form)));
 addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());
