@@ -94,13 +94,9 @@ class Pool:
                 try:
                     job.worker = worker = worker if worker and worker.poll() is None else _start(replacing=worker)
                     outcome = _exchange(worker, job.request)
-                except Exception:
+                except Exception as error:
                     job.worker = None
-                    outcome = (
-                        Overran(f"it took longer than the limit of {job.seconds:g} seconds.")
-                        if time.monotonic() - started >= job.seconds
-                        else Refusal("it crashed the reader, so it is probably corrupt. Save it again.")
-                    )
+                    outcome = _failure(error, job.seconds, time.monotonic() - started)
             with self._lock:
                 lost, job.worker = job.worker is None, None
                 self._unfinished -= 1
@@ -135,6 +131,14 @@ def _exchange(worker: subprocess.Popen[bytes], request: bytes) -> Any:
     worker.stdin.write(request)
     worker.stdin.flush()
     return pickle.load(worker.stdout)
+
+
+def _failure(error: Exception, limit: float, elapsed: float) -> Refusal:
+    if isinstance(error, OSError):
+        return Refusal(f"no worker process could be started ({error.strerror}). Try again.")
+    if elapsed >= limit:
+        return Overran(f"it took longer than the limit of {limit:g} seconds.")
+    return Refusal("it crashed the reader, so it is probably corrupt. Save it again.")
 
 
 def _stop(worker: subprocess.Popen[bytes] | None) -> None:

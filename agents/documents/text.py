@@ -60,11 +60,10 @@ class Text:
         """How far `chars` characters reach from the line `first`: always at least that line."""
         return max(first, self.line_at(self._bounds[first - 1] + chars) - 1)
 
-    def spans(self, chars: int, lines: int) -> list[tuple[int, int]]:
+    def spans(self, chars: int) -> list[tuple[int, int]]:
         spans, last = [], 0
         while last < self.total_lines:
             first, last = last + 1, self.last_line_within(last + 1, chars)
-            last = min(last, first + lines - 1)
             spans.append((first, last))
         return spans
 

@@ -20,8 +20,6 @@ from agents.workspace.rules import is_secret, refuse_keys
 
 LOCAL = "local"  # the one writable folder of a package
 MAX_PATH = 4096
-MAX_LINES = 2000  # in one tool result
-MAX_CHARS = 50_000
 NO_FOLDER = "This mission has no workspace. Launch it with a workspace or with uploaded files."
 
 
@@ -134,9 +132,7 @@ class Folder:
         if place.status is None or place.is_folder:
             return None
         text = await self.text(place)
-        # Short lines fill a read before its characters do, so a span gets no more of them than its reads can show.
-        spans = text.spans(line_budget_chars, MAX_LINES * max(1, line_budget_chars // MAX_CHARS))
-        return Outline(place.name, len(text.body), text.total_lines, text.blank_pages, spans)
+        return Outline(place.name, len(text.body), text.total_lines, text.blank_pages, text.spans(line_budget_chars))
 
     def walk(self, path: str = "", glob: str = "") -> Iterator[str]:
         """The workspace's files under `path`, sorted. `glob` is relative to `path`, and `*` stops at a slash."""

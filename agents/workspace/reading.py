@@ -16,11 +16,13 @@ from agents.errors import Refusal
 from agents.steps import Extent, Passage
 from agents.tools.tool import Context, Output, tool
 from agents.workspace import search
-from agents.workspace.folder import MAX_CHARS, MAX_LINES, NO_FOLDER, Folder, Place
+from agents.workspace.folder import NO_FOLDER, Folder, Place
 from agents.workspace.search import Count, GrepArguments
 
 T = TypeVar("T")
 
+MAX_LINES = 2000
+MAX_CHARS = 50_000
 MAX_ENTRIES = 500
 MAX_PATHS = 1000
 NOTICE_CHARS = 300

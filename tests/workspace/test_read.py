@@ -90,7 +90,7 @@ async def test_outline(desk):
 def test_spans_cover_a_text_exactly_and_fit_their_budget(runs, budget):
     body = "".join(piece * count for piece, count in runs)
     text = Text(Page(body))
-    extents = [text.extent_of(*span) for span in text.spans(budget, 500)]
+    extents = [text.extent_of(*span) for span in text.spans(budget)]
     assert "".join(body[start:end] for start, end in extents) == body
     for start, end in extents:
         assert end - start <= budget

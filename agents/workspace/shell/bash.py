@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from agents.errors import Refusal
 from agents.heads.head import Level
 from agents.tools.tool import Context, Output, Rank, tool
-from agents.workspace.folder import MAX_LINES, NO_FOLDER, Folder
-from agents.workspace.reading import folder_of, room_in
+from agents.workspace.folder import NO_FOLDER, Folder
+from agents.workspace.reading import MAX_LINES, folder_of, room_in
 from agents.workspace.shell import bubblewrap, process
 from agents.workspace.shell.sandbox import Sandbox
 from agents.workspace.shell.survey import survey
