@@ -109,14 +109,16 @@ class Installation:
             sys.exit(done.stderr)
         return done.stdout
 
-    def map(self, targets: int, *options: object, objective: str = "Find what could go wrong.") -> Outcome:
+    def map(self, targets: int, *options: object) -> Outcome:
         """One swarm over that many small files."""
         (folder := self.workspace / f"src{targets}").mkdir(exist_ok=True)
         for number in range(targets):
             (folder / f"module{number}.py").write_text(TARGET_TEXT)
+        return self.mission("map", "Find what could go wrong.", "--glob", f"{folder.name}/*.py", *options)
+
+    def mission(self, *arguments: object) -> Outcome:
         began = time.time()
-        where = "--workspace", self.workspace, "--glob", f"{folder.name}/*.py"
-        printed = self.command("map", objective, *where, "--budget", 1000, "--json", *options)
+        printed = self.command(*arguments, "--workspace", self.workspace, "--budget", 1000, "--json")
         return Outcome(json.loads(printed), began, time.time() - began)
 
 

@@ -19,7 +19,7 @@ from agents.llm.gateway import Gateway
 from agents.llm.request import Endpoint, Prefix, Request
 from agents.steps import UserMessage
 from benchmarks.harness import Mock, installation, mock_provider, print_table
-from tests.support.simulator import Simulator, call
+from tests.support.simulator import Answer, Asked, Simulator, call, say
 
 CALLS_EACH = 3
 QUEUED_AGENTS, QUEUED_LATENCY = 100, 0.1
@@ -95,12 +95,20 @@ def fast_lane(mock: Mock, load: Load, headers: bool) -> Row:
 def prompt_cache(mock: Mock, load: Load) -> Row:
     """Each sibling makes one call, which is the cache's hardest case."""
     context = "Background that every sibling inherits. " * (INHERITED_TOKENS // 10)
+    targets = [{"target": f"topic {number}", "objective": "Look into it."} for number in range(SIBLINGS)]
+
+    def model(asked: Asked) -> Answer:
+        if asked.is_micro:
+            return call("report", summary="Nothing to add.")
+        return say("Done.") if asked.step else call("deploy_micro_agents", sub_missions=targets)
+
     with Simulator(latency=load.latency) as simulator:
-        simulator.play(call("report", summary="Nothing to add."))
+        simulator.play(model)
         with installation(simulator.env | {"HYDRA_MODEL": "anthropic/claude-sonnet-4-5"}) as hydra:
-            outcome = hydra.map(SIBLINGS, objective=context)
+            outcome = hydra.mission("run", context)
     total, read, written = (
-        sum(asked.usage[kind] for asked in simulator.served) for kind in ("input", "cached", "cache_write")
+        sum(asked.usage[kind] for asked in simulator.served if asked.is_micro)
+        for kind in ("input", "cached", "cache_write")
     )
     ratio = (total - read - written + CACHE_READ * read + CACHE_WRITE * written) / total
     return Row(

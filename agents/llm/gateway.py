@@ -11,7 +11,7 @@ from agents.llm.client import ModelClient
 from agents.llm.errors import Fault, ModelError
 from agents.llm.limits.attempt import Attempt
 from agents.llm.limits.call import Call
-from agents.llm.limits.gate import Gate
+from agents.llm.limits.gate import SHORTEST_SLEEP, Gate
 from agents.llm.limits.health import Health
 from agents.llm.limits.patience import Patience
 from agents.llm.limits.warmup import CacheEntry, PromptCache
@@ -117,8 +117,9 @@ class Gateway:
                     refused_at = now
                     if refusals > patience.refusals:
                         raise ModelError(Fault.TRANSIENT, f"Always throttled, while others pass: {error}") from error
-                    if call.fast:  # its lane is never paused, so it waits alone
-                        await asyncio.sleep(max(gate.rate.paused_until - now, error.retry_after or 0))
+                    # The fast lane is never paused as a whole: only a call that was refused waits.
+                    while call.fast and (pause := gate.rate.paused_until - clock()) > 0:
+                        await asyncio.sleep(max(pause, SHORTEST_SLEEP))
                     health.check_outage(call.sent_at)
                     continue
                 if error.fault is not Fault.TRANSIENT:
@@ -132,5 +133,5 @@ class Gateway:
                 failed_at = now
                 if failures > patience.retries or hung > patience.outage:
                     await health.confirm_working(failed_at, error, probe)
-                await asyncio.sleep(max(error.retry_after or 0, patience.backoff(failures)))
+                await asyncio.sleep(patience.backoff(failures, error.retry_after))
                 health.check_outage(failed_at)

@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 import selectors
-from contextlib import nullcontext
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from agents.llm.errors import Fault, ModelError
@@ -154,3 +154,13 @@ async def swarm(gateway, agents, calls=3, endpoint=ENDPOINT, request=None, flow=
         ended, alive = await asyncio.wait(alive, timeout=0.05, return_when=asyncio.FIRST_COMPLETED)
         await asyncio.gather(*ended)
     return now() - began
+
+
+@asynccontextmanager
+async def flood(gateway, calls, endpoint=ENDPOINT, lane="heavy"):
+    """Makes that many calls at once, and cancels what is left of them on the way out."""
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(gateway.complete(endpoint, ask(), lane, "flood", [])) for _ in range(calls)]
+        yield
+        for task in tasks:
+            task.cancel()

@@ -4,20 +4,23 @@ import asyncio
 import logging
 import secrets
 from contextlib import suppress
+from operator import attrgetter
+from typing import Any
 
 from msgspec import DecodeError, json
+from msgspec.structs import replace
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
 from agents.llm.limits.gate import Gate
-from agents.llm.limits.shares import Report, Share
+from agents.llm.limits.shares import NOTHING, Report, Share
 
 log = logging.getLogger(__name__)
 
 BEAT_SECONDS, SHORTEST_BEAT = 0.1, 0.005
-TIMEOUT_SECONDS = 1
+TIMEOUT_SECONDS, FAREWELL_SECONDS = 1, 0.2
 LEASE_SECONDS = 3  # a worker that is silent for this long has lost its share
 LINGER_SECONDS = 30  # with no calls, before a worker stops reporting on a model
 
@@ -47,23 +50,28 @@ class Fleet:
         self._exchange = self._redis.register_script(EXCHANGE)
         self._worker = secrets.token_hex(8)
         self._clock = asyncio.get_running_loop().time
-        self._heartbeats: list[asyncio.Task[None]] = []
-        self._is_down = False
+        self._heartbeats: dict[Share, asyncio.Task[None]] = {}
+        self._is_down = self._is_closed = False
 
     def join(self, gate: Gate) -> None:
         share, wake = Share(gate, self._worker, self._clock()), asyncio.Event()
         gate.on_wait = lambda: wake.set() if share.is_short() else None
-        self._heartbeats.append(asyncio.create_task(self._keep_beating(share, wake)))
+        self._heartbeats[share] = asyncio.create_task(self._keep_beating(share, wake))
 
     async def aclose(self) -> None:
-        for heartbeat in self._heartbeats:
+        self._is_closed = True  # redis-py can swallow a cancellation
+        for heartbeat in self._heartbeats.values():
             heartbeat.cancel()
-        await asyncio.gather(*self._heartbeats, return_exceptions=True)
+        await asyncio.gather(*self._heartbeats.values(), return_exceptions=True)
+        with suppress(RedisError, OSError):
+            async with asyncio.timeout(FAREWELL_SECONDS):
+                for share in filter(attrgetter("is_member"), self._heartbeats):
+                    await self._send(share, replace(share.report(self._clock()), wants=NOTHING, claims=NOTHING))
         await self._redis.aclose()
 
     async def _keep_beating(self, share: Share, wake: asyncio.Event) -> None:
         gate = share.gate
-        while True:
+        while not self._is_closed:
             if self._clock() - gate.active_at > LINGER_SECONDS and not (gate.heavy.demand or gate.fast.demand):
                 share.withdraw(self._clock())
                 wake.clear()
@@ -79,13 +87,15 @@ class Fleet:
             if self._clock() - began > LEASE_SECONDS:  # this process was frozen, and others have its share
                 share.withdraw(self._clock())
 
+    async def _send(self, share: Share, report: Report) -> Any:
+        key = f"hydra:limits:{share.gate.name}"
+        return await self._exchange([key], [self._worker, json.encode(report), LEASE_SECONDS * 1000])
+
     async def _beat(self, share: Share) -> bool:
         report = share.report(self._clock())
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                fleet_ms, others = await self._exchange(
-                    [f"hydra:limits:{share.gate.name}"], [self._worker, json.encode(report), LEASE_SECONDS * 1000]
-                )
+                fleet_ms, others = await self._send(share, report)
             heard = [(worker, age_ms / 1000, json.decode(text, type=Report)) for worker, age_ms, text in others]
         except (RedisError, OSError, DecodeError) as error:
             if not self._is_down:

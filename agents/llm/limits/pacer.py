@@ -6,7 +6,6 @@ speeds up slowly until the next 429, which gives it another.
 """
 
 from collections import deque
-from statistics import median_low
 
 from agents.llm.limits.meter import Meter
 
@@ -14,8 +13,8 @@ MEMORY_SECONDS = 30
 FORGET_AFTER_SECONDS = 300
 LEAST_FIRST_GUESS = 4  # calls for each pause
 SEARCH_GROWTH = 1.1  # for each accepted call, until there is a measurement
-SCATTERED, STRAY_ALLOWANCE = 0.65, 3
-LONGEST_STEP = 0.125  # seconds of progress for one call, so that a slow limit is not tested every few calls
+SCATTERED, STRAY_ALLOWANCE = 0.75, 3
+LONGEST_STEP = 0.08  # seconds of progress for one call, so that a slow limit is not tested every few calls
 
 
 class Pacer:
@@ -41,8 +40,15 @@ class Pacer:
         else:
             self._restart(self._base)
 
-    def adopt(self, rate: float, now: float) -> None:
-        self._measurements.append((now, rate))
+    def knowledge(self) -> tuple[float, bool] | None:
+        """The rate before any speeding up, and whether it was measured or only guessed."""
+        if self._measurements:
+            return max(rate for _, rate in self._measurements), True
+        return (self._base, False) if self.rate else None
+
+    def adopt(self, rate: float, is_measured: bool, now: float) -> None:
+        if is_measured:
+            self._measurements.append((now, rate))
         self._refused_at = now
         self._restart(rate)
 
@@ -63,9 +69,9 @@ class Pacer:
 
     def _estimate(self) -> float:
         """The best measurement, not the last: idle time and stray 429s make one too low, never too high."""
-        rates = [rate for _, rate in self._measurements]
+        rates = sorted(rate for _, rate in self._measurements)
         # A limit measures alike each time. Scattered figures come from 429s that slowing down would not prevent.
-        is_scattered = len(rates) > 2 and median_low(rates) < SCATTERED * max(rates)
+        is_scattered = len(rates) > 3 and rates[len(rates) // 4] < SCATTERED * rates[-1 - len(rates) // 4]
         return max(rates) * (STRAY_ALLOWANCE if is_scattered else 1)
 
     def _restart(self, rate: float) -> None:

@@ -29,9 +29,8 @@ class RateLimiter:
         self.pacer = Pacer(self.calls)
         self.sent = self.unanswered = 0
         self.paused_until = self.held_at = -inf
-        self.limit_is_hidden = False  # the last pause was for a 429 that no header explained
-        self._unlearned_refusal: float | None = None
-        self._sent_before_pause = self._newest_answered = 0
+        self.unexplained_at: float | None = None  # the time of a 429 that no header explained, until its pause ends
+        self._sent_before_pause = self.newest_answered = 0
         self._paced = False
         self._typical_output = 256.0
         self._typical_cost: dict[str, float] = {}
@@ -48,9 +47,9 @@ class RateLimiter:
 
     def delay(self, call: Call, now: float) -> float:
         """Seconds until the call may go. Raises if it never can."""
-        if self._unlearned_refusal is not None and now >= self.paused_until:
-            self.pacer.learn(self._unlearned_refusal, self.paused_until - self._unlearned_refusal)
-            self._unlearned_refusal = None
+        if self.unexplained_at is not None and now >= self.paused_until:
+            self.pacer.learn(self.unexplained_at, self.paused_until - self.unexplained_at)
+            self.unexplained_at = None
         if self.pacer.rate:
             self._follow_pacer(now)
         delay = 0 if call.fast else self.paused_until - now
@@ -102,11 +101,11 @@ class RateLimiter:
                 continue
             if is_new:
                 bucket.lower_to(max(0, remaining - cost * (self.unanswered - 1)), now)
-            elif bucket in call.marks and call.serial > self._newest_answered:
+            elif bucket in call.marks and call.serial > self.newest_answered:
                 bucket.correct(call.marks[bucket][0], remaining)
             if not accepted:
                 bucket.lower_to(remaining, now)
-        self._newest_answered = max(self._newest_answered, call.serial)
+        self.newest_answered = max(self.newest_answered, call.serial)
 
     def state_limit(self, measure: str, limit: float, capacity: float, now: float) -> Bucket:
         key = STATED, measure
@@ -133,19 +132,17 @@ class RateLimiter:
             remaining is not None and remaining < call.cost(measure, self._typical_output)
             for measure, (_, remaining, _) in call.allowances.items()
         )
-        self.pause(pause, hidden=not explained and self.is_news(call, now), now=now)
+        self.pause(now + pause, now if not explained and self.is_news(call, now) else None, now)
 
-    def pause(self, seconds: float, hidden: bool, now: float) -> None:
+    def pause(self, until: float, unexplained_at: float | None, now: float) -> None:
         """Hold the heavy lane after a 429, here or on another worker."""
         if now >= self.paused_until:
-            self._sent_before_pause, self.limit_is_hidden = self.sent, hidden
-            if hidden:
-                self._unlearned_refusal = now
-        self.paused_until = max(self.paused_until, now + seconds)
+            self._sent_before_pause, self.unexplained_at = self.sent, unexplained_at
+        self.paused_until = max(self.paused_until, until)
 
     def lift_pause(self) -> None:
         self.paused_until = -inf
-        self._unlearned_refusal = None
+        self.unexplained_at = None
 
     def reshare(self, share: float, now: float) -> None:
         self.share = share

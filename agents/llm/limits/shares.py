@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from agents.llm.limits.gate import Gate
 from agents.llm.limits.rate import STATED
-from agents.llm.limits.width import START, WIDEST
+from agents.llm.limits.width import NARROWEST, START, WIDEST
 
 WHOLE_RATE = 1000  # the rate is shared in thousandths
 SPARE_SLOTS = 2  # claimed beyond the demand, so that most calls need not wait for Redis
@@ -29,11 +29,12 @@ class Report(Struct):
     claims: Amounts
     calls: int  # its own running totals
     tokens: int
+    answered: bool  # it has heard from the provider
     width: float
     stated: dict[str, tuple[float, float]]  # limit and capacity, by measure
-    guessed: float | None
-    paused_for: float
-    limit_is_hidden: bool
+    guessed: tuple[float, bool] | None
+    paused_for: float  # times are relative, since the workers' clocks differ
+    unexplained_ago: float | None
 
 
 def apportion(total: int, wants: Mapping[str, int], turn: int) -> dict[str, int]:
@@ -77,14 +78,15 @@ class Share:
             claims=(max(heavy, gate.heavy.busy), max(fast, gate.fast.busy), part),
             calls=rate.calls.total - self._peer_calls,
             tokens=rate.tokens.total - self._peer_tokens,
+            answered=rate.newest_answered > 0,
             width=gate.width.slots,
             stated={
                 key[1]: (limit, rate.buckets[key].capacity) for key, limit in rate.limits.items() if key[0] == STATED
             },
-            guessed=rate.pacer.rate,
+            guessed=rate.pacer.knowledge(),
             # Only a pause of its own: two workers would hand an echo back and forth for ever.
             paused_for=max(0, rate.paused_until - now) if rate.paused_until > self._heard_pause else 0,
-            limit_is_hidden=rate.limit_is_hidden,
+            unexplained_ago=None if rate.unexplained_at is None else now - rate.unexplained_at,
         )
 
     def hear(self, worker: str, report: Report, sent_at: float, now: float) -> None:
@@ -101,14 +103,15 @@ class Share:
             if (STATED, measure) not in rate.limits:
                 rate.state_limit(measure, limit, capacity, now).lower_to(0, now)
         if not self.is_member:
-            self.gate.width.slots = min(self.gate.width.slots, report.width)
+            if report.wants[0]:  # its slots come on top of the others'
+                self.gate.width.slots = min(self.gate.width.slots, max(NARROWEST, report.width / 4))
             if report.guessed and not rate.pacer.rate:
-                rate.pacer.adopt(report.guessed, now)
+                rate.pacer.adopt(*report.guessed, now)
             if report.wants[2] == WHOLE_RATE:  # it has spent what was saved up
                 for bucket in rate.buckets.values():
                     bucket.lower_to(0, now)
         if report.paused_for and (until := sent_at + report.paused_for) > max(now, rate.paused_until + 0.05):
-            rate.pause(until - now, report.limit_is_hidden, now)
+            rate.pause(until, None if report.unexplained_ago is None else sent_at - report.unexplained_ago, now)
             self._heard_pause = rate.paused_until
 
     def settle(self, report: Report, fleet_time: float, now: float) -> bool:
@@ -143,9 +146,8 @@ class Share:
     def _totals(self) -> Amounts:
         gate = self.gate
         heavy = min(gate.most_slots, gate.fixed_slots or WIDEST * (len(self.peers) + 1))
-        if not (gate.fixed_slots or gate.width.latency or gate.width.slots != START or gate.rate.buckets):
-            # Nothing is known yet, so the fleet as a whole starts as narrow as one process would.
-            heavy = min(heavy, max([START, *(peer.width for _, peer in self.peers.values())]))
+        if not (gate.fixed_slots or gate.rate.newest_answered or any(peer.answered for _, peer in self.peers.values())):
+            heavy = min(heavy, START)  # nothing is known yet, so the fleet starts as narrow as one process would
         return int(heavy), gate.fast.size, WHOLE_RATE
 
     def _wants(self, now: float) -> Amounts:

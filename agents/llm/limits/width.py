@@ -16,7 +16,7 @@ START, NARROWEST, WIDEST = 16, 2, 1024
 SLOWEST_GROWTH, FIRST_GROWTH, FASTEST_GROWTH = 0.05, 1.0, 2.0  # slots for each prompt first token
 SLACK_SECONDS = 0.2
 OVERTAKING_SECONDS = 0.05  # calls sent closer together than this may reach the server in any order
-SAMPLE_CALLS = 8
+SMALLEST_SAMPLE, LARGEST_SAMPLE = 8, 128
 SMOOTHING = 0.25
 
 
@@ -38,6 +38,7 @@ def most_connections() -> int:
 class Sample:
     """The next few calls to be sent. The next few to answer would be the quickest ones."""
 
+    size: int
     pending: set[int] = field(default_factory=set)
     delays: list[float] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
@@ -58,7 +59,7 @@ class Width:
         self._sample: Sample | None = None
 
     def sent(self, serial: int, busy: int) -> None:
-        if (sample := self._sample) and len(sample.widths) < SAMPLE_CALLS:
+        if (sample := self._sample) and len(sample.widths) < sample.size:
             sample.pending.add(serial)
             sample.widths.append(busy)
 
@@ -73,7 +74,7 @@ class Width:
             self._normal_delay = min(self._normal_delay, delay)
         self._delay += SMOOTHING * (delay - self._delay)
         if self._is_slow(self._delay):
-            self._sample = Sample()
+            self._sample = Sample(self._sample_size())
         elif self.slots < most and not self._is_slow(delay):
             self.slots = min(WIDEST, self.slots + self._growth)
             self._growth = min(FASTEST_GROWTH, self._growth * (1 + (0.15 if self._has_narrowed else 0.6) / self.slots))
@@ -113,8 +114,8 @@ class Width:
             return
         sample.pending.remove(serial)
         sample.delays.append(delay)
-        sample.thinking += thinking / SAMPLE_CALLS
-        if len(sample.delays) == SAMPLE_CALLS:
+        sample.thinking += thinking / sample.size
+        if len(sample.delays) == sample.size:
             self._judge(sample)
 
     def _judge(self, sample: Sample) -> None:
@@ -136,5 +137,9 @@ class Width:
         served = (self._streaming + self._normal_delay) / (self._streaming + delay)
         narrowed = max(NARROWEST, width * min(0.7, max(0.25, 1.25 * served)))
         expected = max(self._normal_delay, (self._streaming + delay) * narrowed / width - self._streaming)
-        self._sample = Sample(before=(self.slots, delay, (delay + expected) / 2))
-        self.slots = narrowed
+        before, self.slots = (self.slots, delay, (delay + expected) / 2), narrowed
+        self._sample = Sample(self._sample_size(), before=before)
+
+    def _sample_size(self) -> int:
+        """Most of a round: calls often move in batches, and the front of a batch waits less than its back."""
+        return min(LARGEST_SAMPLE, max(SMALLEST_SAMPLE, int(self.slots) - SMALLEST_SAMPLE))
