@@ -25,7 +25,9 @@ Message = dict[str, Any]
 
 RETRY_SECONDS = 2
 REJOIN_SECONDS = 3600  # the in-memory layer forgets a group's members after a day
-KEPT_EVENTS = 200
+BUSY_POLL_SECONDS, QUIET_POLL_SECONDS = 0.1, 0.25
+BUSY_SECONDS = 10  # after a mission's last event
+EVENTS_PER_READ = 200
 WATCH_SECONDS = 5
 
 _feeds: dict[str, Any] = {}
@@ -103,20 +105,19 @@ class Encoded(msgspec.Struct):
 
 @database_sync_to_async
 def stored_events(mission_id: str, after: int) -> list[Encoded]:
-    events = Event.objects.filter(mission_id=mission_id, number__gt=after)[:KEPT_EVENTS]
+    events = Event.objects.filter(mission_id=mission_id, number__gt=after)[:EVENTS_PER_READ]
     return [Encoded.of(event.as_message()) for event in events]
 
 
 class MissionFeed(Feed):
     """Tells each event that is newer than all before it. There may be gaps between them."""
 
-    poll_seconds = 0.15
-
     def __init__(self, mission_id: str, latest: int) -> None:
         super().__init__(f"mission.{mission_id}")
         self.mission_id = mission_id
         self.latest = latest
         self.heard = False
+        self.stirred = 0.0
 
     def hear(self, message: Message) -> None:
         self.heard = True
@@ -127,10 +128,11 @@ class MissionFeed(Feed):
             for event in await stored_events(self.mission_id, self.latest):
                 self._offer(event)
         self.heard = False
+        self.poll_seconds = BUSY_POLL_SECONDS if time.monotonic() - self.stirred < BUSY_SECONDS else QUIET_POLL_SECONDS
 
     def _offer(self, event: Encoded) -> None:
         if event.number > self.latest:
-            self.latest = event.number
+            self.latest, self.stirred = event.number, time.monotonic()
             self.tell(event)
 
 
