@@ -60,7 +60,8 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def diff(text: str) -> SafeString:
     """A unified diff, with its added and removed lines marked."""
-    lines = (({"+": "ins", "-": "del"}.get(line[:1], "span"), line or " ") for line in text.split("\n"))
+    marks = {"+": "ins", "-": "del"}
+    lines = ((marks.get(line[:1], "span"), line or " ") for line in text.removesuffix("\n").split("\n"))
     return format_html('<pre class="diff">{}</pre>', format_html_join("", "<{0}>{1}</{0}>", lines))
 
 
