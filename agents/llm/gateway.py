@@ -14,7 +14,7 @@ from agents.llm.limits.call import Call
 from agents.llm.limits.gate import SHORTEST_SLEEP, Gate
 from agents.llm.limits.health import Health
 from agents.llm.limits.patience import Patience
-from agents.llm.limits.warmup import CacheEntry, PromptCache
+from agents.llm.limits.warmup import PromptCache
 from agents.llm.limits.width import most_connections
 from agents.llm.request import Endpoint, LaneName, Prefix, Request
 from agents.steps import Reply, UserMessage
@@ -52,52 +52,10 @@ class Gateway:
 
     async def complete(self, endpoint: Endpoint, request: Request, lane: LaneName, flow: str, live: list[str]) -> Reply:
         """Never raises THROTTLED; raises TRANSIENT only if other requests work, and UNUSABLE if none does."""
-        route, entry = self._route(endpoint), None
-        if request.prefix.shared and endpoint.dialect == "anthropic":
-            entry = route.cache.entry_for(request.prefix, asyncio.get_running_loop().time())
-        if not entry:
-            return await self._persist(route, None, endpoint, request, lane, flow, live)
-        entry.users += 1
-        try:
-            return await self._persist(route, entry, endpoint, request, lane, flow, live)
-        finally:
-            entry.users -= 1
-
-    def heavy_slots(self, endpoint: Endpoint) -> int:
-        return self._route(endpoint).gate.heavy.size
-
-    def gauges(self) -> list[dict[str, Any]]:
-        return [route.gate.gauges() for route in self._routes.values()]
-
-    async def aclose(self) -> None:
-        for route in self._routes.values():
-            route.gate.close()
-        if self._fleet:
-            await self._fleet.aclose()
-        await self.client.aclose()
-
-    def _route(self, endpoint: Endpoint) -> Route:
-        key = endpoint.provider, endpoint.model, endpoint.base_url
-        if not (route := self._routes.get(key)):
-            gate = Gate(endpoint.name, *self._slots)
-            route = self._routes[key] = Route(gate, Health(gate, self.patience), PromptCache())
-            if self._fleet:
-                self._fleet.join(gate)
-        route.gate.configure(endpoint)
-        return route
-
-    async def _persist(
-        self,
-        route: Route,
-        entry: CacheEntry | None,
-        endpoint: Endpoint,
-        request: Request,
-        lane: LaneName,
-        flow: str,
-        live: list[str],
-    ) -> Reply:
-        (gate, health, _), patience, clock = route, self.patience, asyncio.get_running_loop().time
+        gate, health, cache = self._route(endpoint)
+        patience, clock = self.patience, asyncio.get_running_loop().time
         started, began = time.time(), clock()
+        entry = cache.entry_for(request.prefix, began) if endpoint.dialect == "anthropic" else None
         failures = refusals = 0
         hung, failed_at, refused_at = 0.0, inf, inf
 
@@ -135,3 +93,26 @@ class Gateway:
                     await health.confirm_working(failed_at, error, probe)
                 await asyncio.sleep(patience.backoff(failures, error.retry_after))
                 health.check_outage(failed_at)
+
+    def heavy_slots(self, endpoint: Endpoint) -> int:
+        return self._route(endpoint).gate.heavy.size
+
+    def gauges(self) -> list[dict[str, Any]]:
+        return [route.gate.gauges() for route in self._routes.values()]
+
+    async def aclose(self) -> None:
+        for route in self._routes.values():
+            route.gate.close()
+        if self._fleet:
+            await self._fleet.aclose()
+        await self.client.aclose()
+
+    def _route(self, endpoint: Endpoint) -> Route:
+        key = endpoint.provider, endpoint.model, endpoint.base_url
+        if not (route := self._routes.get(key)):
+            gate = Gate(endpoint.name, *self._slots)
+            route = self._routes[key] = Route(gate, Health(gate, self.patience), PromptCache())
+            if self._fleet:
+                self._fleet.join(gate)
+        route.gate.configure(endpoint)
+        return route

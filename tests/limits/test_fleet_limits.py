@@ -72,20 +72,24 @@ async def test_a_fixed_lane_is_fixed_for_the_whole_fleet(redis_url, endpoint, sl
 
 async def test_the_fast_lane_is_shared_too_and_is_free_of_the_heavy_one(redis_url, endpoint):
     provider = VirtualProvider(latency=60)
-    async with workers(2, redis_url, provider, heavy_slots=2, fast_slots=3) as (one, two), flood(one, 9, endpoint):
-        async with flood(one, 5, endpoint, "fast"), flood(two, 5, endpoint, "fast"):
-            await until(lambda: provider.active == 5)
-            await asyncio.sleep(0.5)
-        assert provider.peak == 5
+    async with (
+        workers(2, redis_url, provider, heavy_slots=2, fast_slots=3) as (one, two),
+        flood(one, 9, endpoint),
+        flood(one, 5, endpoint, "fast"),
+        flood(two, 5, endpoint, "fast"),
+    ):
+        await until(lambda: provider.active == 5)
+        await asyncio.sleep(0.5)
+    assert provider.peak == 5
 
 
-@pytest.mark.parametrize("source", ["admin", "headers"])
-async def test_a_rate_limit_holds_across_workers(redis_url, endpoint, source):
+@pytest.mark.parametrize(("source", "most_refused"), [("admin", 5), ("headers", 5), ("refusals", 90)])
+async def test_a_rate_limit_holds_across_workers(redis_url, endpoint, source, most_refused):
     provider = VirtualProvider(latency=0.05, rpm=3000, headers=source == "headers")
     endpoint = replace(endpoint, requests_per_minute=3000 if source == "admin" else None)
     async with workers(3, redis_url, provider) as gateways:
         await asyncio.gather(*(swarm(gateway, 20, endpoint=endpoint) for gateway in gateways))
-    assert provider.refused <= 5
+    assert provider.refused <= most_refused
 
 
 async def test_what_one_worker_learns_holds_for_another(redis_url, endpoint):
@@ -106,14 +110,14 @@ async def test_what_one_worker_learns_holds_for_another(redis_url, endpoint):
 
 async def test_a_dead_workers_slots_come_back(redis_url, endpoint, monkeypatch):
     monkeypatch.setattr(fleet, "LEASE_SECONDS", 1)
-    async with workers(2, redis_url, VirtualProvider(latency=60), heavy_slots=4) as (dead, alive):
-        async with flood(dead, 4, endpoint):
-            await until(lambda: busy(dead) == 4)
-            async with flood(alive, 4, endpoint):
-                await asyncio.sleep(0.3)
-                assert busy(alive) == 0
-                monkeypatch.setattr(dead._fleet, "_is_closed", True)  # its heartbeat stops, with no farewell
-                await until(lambda: busy(alive) == 4)
+    provider = VirtualProvider(latency=60)
+    async with workers(2, redis_url, provider, heavy_slots=4) as (dead, alive), flood(dead, 4, endpoint):
+        await until(lambda: busy(dead) == 4)
+        async with flood(alive, 4, endpoint):
+            await asyncio.sleep(0.3)
+            assert busy(alive) == 0
+            monkeypatch.setattr(dead._fleet, "_is_closed", True)  # its heartbeat stops, with no farewell
+            await until(lambda: busy(alive) == 4)
 
 
 @pytest.mark.parametrize("trouble", ["flush", "restart", "freeze"])

@@ -1,4 +1,5 @@
 import asyncio
+import math
 from bisect import bisect
 from dataclasses import replace
 
@@ -31,7 +32,7 @@ def test_a_stated_limit_is_used_in_full_and_kept(rpm, latency, overstates):
 
 
 @few
-@given(rates, latencies, st.booleans())
+@given(rates, latencies, st.sampled_from([math.ceil, float, None]))
 def test_a_hidden_limit_is_learned_from_refusals(rpm, latency, retry_after):
     provider = VirtualProvider(latency, rpm, headers=False, retry_after=retry_after)
     slowdown, refused = slowdown_and_refused(provider, agents=rpm // 6)

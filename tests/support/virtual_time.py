@@ -63,7 +63,7 @@ class VirtualProvider:
     burst: float = 1  # seconds of `rpm` that may be spent at once
     headers: bool = True
     overstates: bool = False  # its headers claim that the whole minute may be spent at once
-    retry_after: bool = True
+    retry_after: object = math.ceil  # gives it from the exact wait; None for no such header
     parallel: int = 0
     thinking: object = None  # gives the seconds before a first token
     fault: object = None  # gives the ModelError, if any, for a request
@@ -95,7 +95,7 @@ class VirtualProvider:
                 self.refused += 1
                 await asyncio.sleep(0.002)
                 observer.on_headers(429, headers)
-                raise ModelError(Fault.THROTTLED, "Slow down.", math.ceil(wait) if self.retry_after else None)
+                raise ModelError(Fault.THROTTLED, "Slow down.", self.retry_after and self.retry_after(wait))
             async with self.serving:
                 await asyncio.sleep(self.thinking() if self.thinking else self.latency / 10)
                 observer.on_headers(200, headers)

@@ -157,7 +157,7 @@ class Gate:
         lane.busy += 1
         self.rate.take(call, now)
         if not call.fast:
-            self.width.sent(call.serial, lane.busy)
+            self.width.sent(call.serial, lane.busy, now)
 
     def _dispatch_in(self, delay: float) -> None:
         if self._wake:

@@ -6,13 +6,15 @@ speeds up slowly until the next 429, which gives it another.
 """
 
 from collections import deque
+from math import inf
 
 from agents.llm.limits.meter import Meter
 
 MEMORY_SECONDS = 30
 FORGET_AFTER_SECONDS = 300
+FEWEST_MEASURED = 8  # calls, if in under a second
 LEAST_FIRST_GUESS = 4  # calls for each pause
-SEARCH_GROWTH = 1.1  # for each accepted call, until there is a measurement
+SEARCH_GROWTH = 1.06  # for each accepted call, until there is a measurement
 SCATTERED, STRAY_ALLOWANCE = 0.75, 3
 LONGEST_STEP = 0.08  # seconds of progress for one call, so that a slow limit is not tested every few calls
 
@@ -22,23 +24,27 @@ class Pacer:
         self.rate: float | None = None  # calls a second, for the whole fleet
         self._accepted = accepted
         self._measurements: deque[tuple[float, float]] = deque()
-        self._previous: tuple[float, int] | None = None  # the time of the last 429, and the total accepted by then
+        self._measuring_from = inf, 0  # the time of a 429, and the total accepted by then
         self._base = self._progress = self._refused_at = 0.0
 
     def learn(self, refused_at: float, pause: float) -> None:
         """Call at the end of the pause after a 429, when it is known how many of the calls then in flight got in."""
-        previous, total = self._previous, self._accepted.total
-        self._previous, self._refused_at = (refused_at, total), refused_at
+        self._refused_at, (began, total_then) = refused_at, self._measuring_from
+        calls, seconds = self._accepted.total - total_then, refused_at - began
         if self.rate is None:
             burst = max(LEAST_FIRST_GUESS, self._accepted.since(refused_at - 1)) / max(1, pause)
-            self._restart(max(burst, self._accepted.since(refused_at - 60) / 60))
-        elif previous and total > previous[1] and refused_at > previous[0]:
+            self._base = max(burst, self._accepted.since(refused_at - 60) / 60)
+        elif calls > 0 and seconds > 0 and (seconds >= 1 or calls >= FEWEST_MEASURED):
             while self._measurements and self._measurements[0][0] < refused_at - MEMORY_SECONDS:
                 self._measurements.popleft()
-            self._measurements.append((refused_at, (total - previous[1]) / (refused_at - previous[0])))
-            self._restart(max(self._base / 2, self._estimate()))
-        else:
+            # The bucket held up to one call at the start, which matters over a short time.
+            self._measurements.append((refused_at, (calls - (seconds < 1)) / seconds))
+            self._base = max(self._base / 2, self._estimate())
+        elif 0 < seconds < 1:
             self._restart(self._base)
+            return  # too little to go by: measure on
+        self._measuring_from = refused_at, self._accepted.total
+        self._restart(self._base)
 
     def knowledge(self) -> tuple[float, bool] | None:
         """The rate before any speeding up, and whether it was measured or only guessed."""
@@ -52,19 +58,19 @@ class Pacer:
         self._refused_at = now
         self._restart(rate)
 
-    def speed_up(self, calls: float) -> None:
-        """The provider accepted calls that the pacer had held back."""
+    def speed_up(self, share: float) -> None:
+        """The provider accepted a call that the pacer had held back, on a worker with that share of the rate."""
         if self.rate is None:
             return
         if self._measurements:
-            self._progress += calls * min(1 / self.rate, LONGEST_STEP)
+            self._progress += min(1 / self.rate, LONGEST_STEP) / max(share, 0.1)
             self.rate = self._base * (1 + 0.03 * self._progress + 0.002 * self._progress**3)
         else:
-            self.rate *= SEARCH_GROWTH ** min(calls, 10)
+            self.rate *= SEARCH_GROWTH
 
     def forget_if_old(self, now: float) -> None:
         if now - self._refused_at > FORGET_AFTER_SECONDS:
-            self.rate = self._previous = None
+            self.rate = None
             self._measurements.clear()
 
     def _estimate(self) -> float:

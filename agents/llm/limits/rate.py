@@ -91,7 +91,7 @@ class RateLimiter:
     def answered(self, call: Call, accepted: bool, now: float) -> None:
         """The response's headers have come."""
         if accepted and call.paced and call.serial > self._sent_before_pause:
-            self.pacer.speed_up(1 / self.share)
+            self.pacer.speed_up(self.share)
         for measure, (limit, remaining, _) in call.allowances.items():
             cost, is_new = call.cost(measure, self._typical_output), (STATED, measure) not in self.buckets
             # What remains shows how much of the minute may be spent at once.
@@ -128,11 +128,14 @@ class RateLimiter:
         return call.serial > self._sent_before_pause and now >= self.paused_until
 
     def refused(self, call: Call, pause: float, now: float) -> None:
-        explained = any(
+        if not self.is_news(call, now):
+            self.paused_until = max(self.paused_until, now + pause)
+            return
+        is_explained = any(
             remaining is not None and remaining < call.cost(measure, self._typical_output)
             for measure, (_, remaining, _) in call.allowances.items()
         )
-        self.pause(now + pause, now if not explained and self.is_news(call, now) else None, now)
+        self.pause(now + pause, None if is_explained else now, now)
 
     def pause(self, until: float, unexplained_at: float | None, now: float) -> None:
         """Hold the heavy lane after a 429, here or on another worker."""

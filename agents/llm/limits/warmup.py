@@ -15,7 +15,6 @@ class CacheEntry:
     def __init__(self, tokens: int) -> None:
         self.tokens = tokens
         self.expires = -inf
-        self.users = 0
         self._writing: asyncio.Event | None = None
 
     async def wait_or_lead(self) -> bool:
@@ -26,6 +25,9 @@ class CacheEntry:
             return False
         self._writing = asyncio.Event()
         return True
+
+    def is_wanted(self, now: float) -> bool:
+        return self._writing is not None or now < self.expires
 
     def used(self, now: float) -> None:
         self.expires = now + LIFETIME_SECONDS
@@ -43,11 +45,13 @@ class PromptCache:
         self._entries: dict[Hashable, CacheEntry] = {}
 
     def entry_for(self, prefix: Prefix, now: float) -> CacheEntry | None:
+        if not prefix.shared:
+            return None
         key = prefix.system, *(tool.description for tool in prefix.tools)  # by value: each shard has its own Prefix
         if key not in self._entries:
             tokens = estimate_tokens(Request(prefix, ()))
             if tokens < SMALLEST_CACHED:
                 return None
-            self._entries = {key: entry for key, entry in self._entries.items() if entry.users or entry.expires > now}
+            self._entries = {key: entry for key, entry in self._entries.items() if entry.is_wanted(now)}
             self._entries[key] = CacheEntry(tokens)
         return self._entries[key]

@@ -39,10 +39,10 @@ class Sample:
     """The next few calls to be sent. The next few to answer would be the quickest ones."""
 
     size: int
-    pending: set[int] = field(default_factory=set)
+    pending: dict[int, float] = field(default_factory=dict)  # when each was sent, by serial
     delays: list[float] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
-    thinking: float = 0  # the mean of the further delay, after a call was overtaken
+    overtaken: int = 0
     # After narrowing: the slots and the delay before it, and the delay under which it has helped.
     before: tuple[float, float, float] | None = None
 
@@ -58,17 +58,17 @@ class Width:
         self._front: deque[tuple[float, float]] = deque(maxlen=WIDEST)  # sent and first token, of calls not overtaken
         self._sample: Sample | None = None
 
-    def sent(self, serial: int, busy: int) -> None:
+    def sent(self, serial: int, busy: int, now: float) -> None:
         if (sample := self._sample) and len(sample.widths) < sample.size:
-            sample.pending.add(serial)
+            sample.pending[serial] = now
             sample.widths.append(busy)
 
     def first_token(self, serial: int, sent_at: float, now: float, stalled: float, most: float) -> None:
         """`stalled` is how much of the delay this process was too busy to listen; `most` is all it has use for."""
-        queued_until = self._left_queue_by(sent_at, now)
-        delay = max(0, queued_until - sent_at - 2 * stalled)  # a stall is seen only in part
+        stalled *= 2  # a stall is seen only in part
+        delay = max(0, self._left_queue_by(sent_at, now) - sent_at - stalled)
         if self._sample:
-            self._measure(self._sample, serial, delay, now - queued_until)
+            self._measure(self._sample, serial, sent_at, now - stalled)
             return
         if stalled < delay and not self._normal_is_tested:
             self._normal_delay = min(self._normal_delay, delay)
@@ -87,7 +87,7 @@ class Width:
     def left(self, serial: int) -> None:
         """A call that ends with no token gives its place in the sample to another."""
         if (sample := self._sample) and serial in sample.pending:
-            sample.pending.remove(serial)
+            del sample.pending[serial]
             sample.widths.pop()
 
     def back_off(self) -> None:
@@ -109,12 +109,12 @@ class Width:
     def _is_slow(self, delay: float) -> bool:
         return delay > 2 * self._normal_delay + self._streaming / 2 + SLACK_SECONDS
 
-    def _measure(self, sample: Sample, serial: int, delay: float, thinking: float) -> None:
-        if serial not in sample.pending:
-            return
-        sample.pending.remove(serial)
-        sample.delays.append(delay)
-        sample.thinking += thinking / sample.size
+    def _measure(self, sample: Sample, serial: int, sent_at: float, now: float) -> None:
+        for other, other_sent_at in list(sample.pending.items()):
+            if other == serial or other_sent_at < sent_at - OVERTAKING_SECONDS:
+                del sample.pending[other]
+                sample.delays.append(max(0, now - other_sent_at))
+                sample.overtaken += other != serial
         if len(sample.delays) == sample.size:
             self._judge(sample)
 
@@ -130,8 +130,9 @@ class Width:
             self._growth, self._has_narrowed = SLOWEST_GROWTH, True
         if not self._is_slow(delay):
             return
-        if width <= NARROWEST or (sample.thinking > delay / 10 and not (self._normal_is_tested or self._has_narrowed)):
-            self._normal_delay, self._normal_is_tested = delay + sample.thinking, True
+        out_of_order = sample.overtaken >= sample.size / 4  # which spares the first experiment
+        if width <= NARROWEST or (out_of_order and not (self._normal_is_tested or self._has_narrowed)):
+            self._normal_delay, self._normal_is_tested = delay, True
             return
         # Little's law: only this part of the calls in flight is being served.
         served = (self._streaming + self._normal_delay) / (self._streaming + delay)
