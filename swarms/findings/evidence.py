@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from math import inf
 
 from agents.steps import Passage, Step, ToolMessage
 from swarms.findings.quotes import Haystack
@@ -45,27 +46,17 @@ class Sources:
 
     @cached_property
     def _stretches(self) -> list[Stretch]:
-        whole_lines: list[Piece] = []
-        fragments: list[list[Piece]] = []  # such as search hits, which may be cut short
-        for step in self.history:
-            if isinstance(step, ToolMessage) and not step.is_error:
-                for passage in step.passages:
-                    text = step.text[passage.start : passage.end]
-                    if step.extent and passage.line:
-                        whole_lines.append((passage, text if text.endswith("\n") else text + "\n"))
-                    else:
-                        fragments.append([(passage, text)])
-        return [Stretch(pieces) for pieces in _chains(whole_lines) + fragments]
-
-
-def _chains(pieces: list[Piece]) -> list[list[Piece]]:
-    chains: list[list[Piece]] = []
-    awaiting: dict[tuple[str, int], list[Piece]] = {}  # each chain, by the line that would continue it
-    for passage, text in sorted(pieces, key=lambda piece: piece[0].line or 0):
-        line = passage.line or 0
-        chain = awaiting.pop((passage.source, line), [])
-        if not chain:
-            chains.append(chain)
-        chain.append((passage, text))
-        awaiting[passage.source, line + text.count("\n")] = chain
-    return chains
+        shown = [step for step in self.history if isinstance(step, ToolMessage) and not step.is_error]
+        chains: list[list[Piece]] = []
+        awaiting: dict[tuple[str, int], list[Piece]] = {}  # each chain of reads, by the line that would continue it
+        for message in sorted(shown, key=lambda message: message.extent.first_line if message.extent else inf):
+            pieces = [(passage, message.text[passage.start : passage.end]) for passage in message.passages]
+            if extent := message.extent:
+                chain = awaiting.pop((extent.source, extent.first_line), [])
+                if not chain:
+                    chains.append(chain)
+                chain += pieces
+                awaiting[extent.source, extent.last_line + 1] = chain
+            else:  # search hits, say, which stand apart in their source
+                chains += ([piece] for piece in pieces)
+        return [Stretch(chain) for chain in chains]
