@@ -1,6 +1,6 @@
 """The one place where heads are resolved: shipped defaults, heads.d, the user's file, the admin, the project."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from agents.errors import Refusal
@@ -14,6 +14,9 @@ from agents.models import HeadEdit, ProjectTrust
 from agents.tools.catalog import all_tools
 
 HOW_TO_TRUST = "Review and trust it under Heads in the admin, or with the command `heads trust`."
+
+# A feature that writes head files, such as the registry, brings this machine's up to date.
+BEFORE_RESOLVING: list[Callable[[], None]] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,8 @@ class Resolution:
 
 
 def resolve() -> Resolution:
+    for refresh in BEFORE_RESOLVING:
+        refresh()
     files = home_layers()
     unedited = merge([shipped_layer(), *files])
     edits = Layer(Source.ADMIN, dict(HeadEdit.objects.order_by("name").values_list("name", "changes")))

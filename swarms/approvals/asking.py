@@ -36,7 +36,7 @@ async def ask_person(invocation: Invocation) -> Wait | None:
         preview = msgspec.json.format(msgspec.json.encode(invocation.arguments)).decode()
     if len(preview) > MAX_PREVIEW:
         raise Refusal("This change is too large for a person to review. Make it in smaller steps.")
-    approval = await context.need(Claim).transact(partial(_approval_for, invocation, _visible(preview)))
+    approval = await context.need(Claim).transact(partial(_approval_for, invocation, visible(preview)))
     if approval.status == Status.DENIED:
         raise Refusal(f"A person denied this call. {approval.reason}".strip())
     return Wait(f"{approval}, which needs approval.", for_person=True) if approval.status == Status.PENDING else None
@@ -82,7 +82,7 @@ def _effect(preview: str) -> list[str]:
     return [line for line in lines if line.startswith(("+", "-"))] if preview.startswith("--- ") else lines
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     """Spell out the characters that could hide or reorder part of a command."""
 
     def spell(match: re.Match[str]) -> str:

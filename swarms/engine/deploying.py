@@ -163,6 +163,7 @@ def _micro_head(head: Head, name: str) -> Head:
         peer,
         model=peer.model or head.model,
         authority=head.authority,
+        dir=head.dir,
         tools=tuple(name for name in peer.tools if name in head.tools),
         data_sources=tuple(name for name in peer.data_sources if name in head.data_sources),
     )

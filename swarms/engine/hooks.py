@@ -44,5 +44,8 @@ CHECKPOINT: list[Callable[["Run", bool], Iterable["UserMessage"]]] = []
 # A delegate has ended, by itself.
 DELEGATE_ENDED: list[Callable[["Run"], None]] = []
 
+# A retry or a follow-up is about to make an ended mission live again.
+REOPENING: list[Callable[["Mission"], None]] = []
+
 # A mission has succeeded, failed or been stopped. A retry or a follow-up makes it end again.
 MISSION_ENDED: list[Callable[["Mission"], None]] = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from agents.llm.tokens import most_tokens
 
 from agents.llm.errors import Fault, ModelError
+from agents.llm.prices import price_for
 from agents.llm.request import Endpoint, LaneName, Request
 from agents.steps import Reply
 from swarms.engine.claim import Claim
@@ -39,10 +40,11 @@ class MeteredModel:
     def _worst_case(self, request: Request) -> float:
         if self.endpoint.free:
             return 0
-        if (price := self.endpoint.price) is None:
-            return most_tokens(request) + request.max_output_tokens
-        dearest_input = max(price.input, price.cache_write)
-        return (most_tokens(request) * dearest_input + request.max_output_tokens * price.output) / 1e6
+        most = most_tokens(request)
+        if self.endpoint.price is None:
+            return most + request.max_output_tokens
+        price = price_for(most, self.endpoint.price)
+        return (most * max(price.input, price.cache_write) + request.max_output_tokens * price.output) / 1e6
 
 
 def usage_row(reply: Reply) -> tuple[float, ...]:

@@ -7,6 +7,8 @@ import msgspec
 from agents.heads.head import Head
 from swarms.findings.values import Field, Target
 
+LONG_OBJECTIVE = 2000  # characters
+
 SPAWNING = """\
 ## Working in parallel
 When a task covers several independent targets (files, pages, companies), call `deploy_micro_agents` once for all of \
@@ -44,6 +46,11 @@ def mission_brief(goal: str, fields: Sequence[Field], listed: int, examples: Seq
     )
     columns = f"Micro-agents fill these fields without your naming them: {_json([field.name for field in fields])}"
     return join(goal, targets if listed else "", columns if fields else "")
+
+
+def objective_within(goal: str, objective: str) -> str:
+    """A long objective that is the goal itself is already in the cached prefix, and is not sent again."""
+    return "the mission above, for this target." if objective == goal and len(goal) > LONG_OBJECTIVE else objective
 
 
 def assignment(target: Target, objective: str, span: tuple[int, int] | None = None) -> str:

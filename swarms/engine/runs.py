@@ -40,6 +40,7 @@ async def work_on_run(claim: Claim) -> hooks.Closing | Wait:
 
 def _load(claim: Claim) -> tuple[Run, list[Step], Setup, MeteredModel]:
     run = Run.objects.select_related("result__swarm").get(pk=claim.job.key)
+    run.mission = claim.mission  # so that hooks can see its head and options without a query
     return run, run.history(), *prepare(claim, run, run.result.swarm if run.result else None)
 
 
@@ -50,6 +51,8 @@ def _close(journal: ListeningJournal, ending: Ending, mission: Mission) -> Wait 
         jobs.wake_run(mission.pk, run.pk)
         return AT_ONCE
     if run.role == Run.Role.PARENT and not ending.cause and jobs.others_at_work(mission.pk):
+        return OTHERS
+    if run.role == Run.Role.DELEGATE and not ending.cause and run.children.filter(role=run.role, status__in=Run.OPEN):
         return OTHERS
     run.status = Run.Status.FAILED if ending.cause else Run.Status.DONE
     run.answer, run.error, run.ended = bulk.storable(ending.answer), bulk.storable(ending.error), time.time()

@@ -96,7 +96,8 @@ class Shard:
         journal.position = row.position
         journal.record()
         if not history:
-            journal.append(UserMessage(prompts.assignment(row.target, self.swarm.objective, span)))
+            objective = prompts.objective_within(self.setup.mission.goal, self.swarm.objective)
+            journal.append(UserMessage(prompts.assignment(row.target, objective, span)))
         lease = sizing.lease_for(outline.chars if outline else row.target.size, self.agent)
         agent = dataclasses.replace(self.agent, context=replace(context, run_id=run_id), lease=lease)
         ending = await run_agent(agent, journal)

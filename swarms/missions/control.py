@@ -4,7 +4,7 @@ from django.db.models import F, Q
 
 from agents.errors import Refusal
 from agents.steps import UserMessage
-from swarms.engine import jobs
+from swarms.engine import hooks, jobs
 from swarms.engine.closing import QUORUM, announce_swarm, shard_jobs
 from swarms.engine.events import emit
 from swarms.engine.lifecycle import Status, end_mission, pause_mission, set_status
@@ -14,7 +14,7 @@ from swarms.missions.launch import checked_limit, checked_text
 from swarms.models import Budget, Job, LeadRow, Mission, Result, Run, Steer, Swarm
 
 # A row that lacks only its scanned pages would come out the same again.
-RETRYABLE = Q(status__in=("failed", "cancelled")) & ~Q(cause=QUORUM) | Q(status="incomplete") & ~Q(cause="pages without text")
+RETRYABLE = Q(status__in=("failed", "incomplete", "cancelled")) & ~Q(cause__in=(QUORUM, "pages without text"))
 
 
 def stop(mission: Mission) -> None:
@@ -88,6 +88,8 @@ def _raise_budget(budget: Budget, usd: float | None, tokens: int | None) -> None
 
 
 def _reopen(mission: Mission) -> None:
+    for check in hooks.REOPENING:
+        check(mission)
     Run.objects.filter(pk=mission.pk).update(status=Run.Status.QUEUED, ended=None)
     set_status(mission, Status.RUNNING)
     jobs.revive(jobs.root_job(mission.pk))

@@ -55,7 +55,8 @@ def result_summary(result: Result) -> dict[str, Any]:
 def stream_mission(mission: Mission) -> Iterator[bytes]:
     """The whole mission as one JSON object, a row at a time."""
     encode = msgspec.json.encode
-    yield encode(mission_summary(mission))[:-1] + b',"swarms":['
+    related = [mission_summary(other) for other in mission.later_relatives()]
+    yield encode(mission_summary(mission) | {"related": related})[:-1] + b',"swarms":['
     for swarm in mission.swarms.all():
         yield b"," * (swarm.number > 1) + encode(swarm_summary(swarm))[:-1] + b',"results":['
         for index, result in enumerate(swarm.results.iterator()):

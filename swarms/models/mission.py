@@ -106,6 +106,10 @@ class Mission(Metered):
     def get_absolute_url(self) -> str:
         return f"/missions/{self.pk}/"
 
+    def later_relatives(self) -> MissionQuerySet:
+        """The missions that have joined its budget since, oldest first."""
+        return Mission.objects.filter(budget=self.budget_id, created__gt=self.created).order_by("created")
+
     @cached_property
     def head(self) -> Head:
         return msgspec.convert(self.head_snapshot, Head)

@@ -13,11 +13,11 @@ from hydra_site.database import ensure_migrated
 from swarms.engine.embedded import stop_engine
 from swarms.missions.summary import mission_summary, stream_mission
 from swarms.models import Mission
-from swarms.terminal.console import command_line, say
+from swarms.terminal.console import command_line, say, show
 from swarms.terminal.outcome import closing_lines, show_result
 from swarms.terminal.output import check_out, write_out
 from swarms.terminal.signals import Signals
-from swarms.terminal.waiting import finish_afterwards, wait_for
+from swarms.terminal.waiting import finish_afterwards, wait_for_family
 
 Options = dict[str, Any]
 
@@ -77,14 +77,14 @@ class WaitingCommand(TerminalCommand):
             mission = self.begin(options)
             say(f"Mission {mission.pk} · {mission.head_name} · {mission.head.model}")
             try:
-                wait_for(mission, signals)
+                wait_for_family(mission, signals)
                 finish_afterwards(mission, signals)
             finally:
                 stop_engine()
         mission = find_mission(mission.pk)
         saved = not options["out"] or save(mission, options["out"])
         report(mission, options)
-        if mission.status != Mission.Status.SUCCEEDED or not saved:
+        if {each.status for each in (mission, *mission.later_relatives())} != {Mission.Status.SUCCEEDED} or not saved:
             sys.exit(128 + signals.caught if signals.caught else 1)
 
 
@@ -112,6 +112,11 @@ def report(mission: Mission, options: Options) -> None:
         show_result(mission)
     sys.stdout.flush()
     say("\n".join(closing_lines(mission)))
+    for other in mission.later_relatives():
+        if other.answer and not options["json"]:
+            show(f"\n{other.head_name}: {other.answer}")
+            sys.stdout.flush()
+        say("\n".join(closing_lines(other)))
 
 
 def print_json(value: object) -> None:
@@ -122,5 +127,12 @@ def print_refusal(message: str) -> None:
     """In the shape of a mission, so that a script has one thing to parse."""
     blank = mission_summary(Mission(head_snapshot={"name": ""}))
     print_json(
-        blank | {"id": None, "status": "failed", "error": message.encode(errors="replace").decode(), "swarms": []}
+        blank
+        | {
+            "id": None,
+            "status": "failed",
+            "error": message.encode(errors="replace").decode(),
+            "swarms": [],
+            "related": [],
+        }
     )

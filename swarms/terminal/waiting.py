@@ -18,6 +18,13 @@ LOOK_AROUND_SECONDS = 0.3
 AFTERWARDS_SECONDS = 60
 
 
+def wait_for_family(mission: Mission, signals: Signals) -> None:
+    """Those that share its budget, such as the ones that its mail started, may have no other engine."""
+    wait_for(mission, signals)
+    while other := Mission.objects.filter(budget=mission.budget_id, status__in=Mission.ACTIVE).last():
+        wait_for(other, signals)
+
+
 def wait_for(mission: Mission, signals: Signals) -> None:
     """Return once it has ended or is paused. A signal pauses it."""
     line, next_look = ProgressLine(mission.pk), 0.0
