@@ -42,9 +42,22 @@ function refresh(element, urgent) {
   if (due < schedule.due) plan(url, schedule, due);
 }
 
+const lastSeen = new Map(); // by kind of event
+const askedAt = new WeakMap(); // by request
+
 document.body.addEventListener("hydra", ({ detail: kind }) => {
+  lastSeen.set(kind, performance.now());
   for (const element of document.querySelectorAll(`[data-refresh~="${CSS.escape(kind)}"]`)) {
     refresh(element, kind === "mission");
+  }
+});
+
+// A fragment that has just arrived missed the events that came while it was on its way.
+document.body.addEventListener("htmx:beforeRequest", ({ detail }) => askedAt.set(detail.xhr, performance.now()));
+document.body.addEventListener("htmx:afterSettle", ({ target, detail }) => {
+  const missed = (kind) => lastSeen.get(kind) > askedAt.get(detail.xhr);
+  for (const element of [target, ...target.querySelectorAll("[data-refresh]")]) {
+    if (element.dataset.refresh?.split(" ").some(missed)) refresh(element);
   }
 });
 
