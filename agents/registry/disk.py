@@ -66,8 +66,10 @@ def check_room(name: str) -> None:
 
 def bring_up_to_date(name: str, bundle: str | None) -> None:
     """Call it under `disk_lock`. Files that the hash leaves out, such as those in local/, are never touched."""
-    check_room(name)
     folder, receipt, staged = folder_of(name), _receipts() / name, _receipts() / ".staged"
+    if not bundle and not receipt.exists():
+        return
+    check_room(name)
     try:
         receipt.parent.mkdir(exist_ok=True)
         shutil.rmtree(staged, ignore_errors=True)

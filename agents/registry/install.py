@@ -3,8 +3,8 @@
 import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
+import msgspec
 from django.db import connection, transaction
 
 from agents.bundles.store import store_bundle
@@ -45,6 +45,7 @@ def _row(plan: Plan, candidate: Candidate, by: str) -> Package:
         title=manifest.title,
         version=manifest.version,
         description=manifest.description,
+        authority=msgspec.to_builtins(manifest.authority),
         index_url=plan.index.url,
         revision=plan.index.revision or "",
         sha256=candidate.entry.sha256,
@@ -71,14 +72,15 @@ def removal_of(name: str) -> list[str]:
     return going
 
 
-def remove(name: str) -> tuple[list[str], list[Path]]:
-    """Returns the packages that went, and the folders that stay because they hold local files."""
+def remove(name: str) -> str:
+    """Returns what became of it, in words."""
     sync_packages()
     with _changing() as changed:
         names = removal_of(name)
         Package.objects.filter(name__in=names).delete()
         changed.update(dict.fromkeys(names))
-    return names, [folder for folder in map(disk.folder_of, names) if folder.exists()]
+    kept = ", ".join(str(folder) for folder in map(disk.folder_of, names) if folder.exists())
+    return f"Removed {', '.join(names)}." + (f" Local files are kept, for you to delete, in {kept}" if kept else "")
 
 
 @contextmanager

@@ -48,11 +48,13 @@ def drift_of(package: Package) -> dict[str, str]:
     """Each file on this machine that is "changed", "missing" or "added" since the install."""
     folder = disk.folder_of(package.name)
     found = {path: _digest(folder / path) for path in hashed_paths(folder)}
-    return {
+    drift = {
         path: "missing" if path not in found else "changed" if path in package.digests else "added"
         for path in sorted({*found, *package.digests})
         if found.get(path) != package.digests.get(path)
     }
+    has_entry = package.kind == "team" or disk.entry_of(package.name).exists()
+    return drift if has_entry else drift | {f"heads.d/{package.name}.json": "missing"}
 
 
 def _digest(path: Path) -> str:

@@ -99,6 +99,7 @@ def parse_yaml(data: bytes, file: str) -> dict[str, Any]:
     try:
         _check_expansion(data, file)
         document = yaml.safe_load(data)
+        str(document)  # Python will not print a number of thousands of digits
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise Refusal(f"{file} does not parse, at line {line}: {one_line(error.problem, 200)}.") from None

@@ -1,9 +1,13 @@
+from typing import cast
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
 from agents.errors import Refusal
+from agents.heads.head import Authority
 from agents.registry.download import check_url
+from agents.registry.manifest import Kind, Manifest
 
 PUBLIC_INDEX = "https://raw.githubusercontent.com/richarddun/tao-agents/HEAD/tao.json"
 
@@ -16,6 +20,7 @@ class Package(models.Model):
     title = models.CharField(max_length=100)
     version = models.CharField(max_length=40, blank=True)
     description = models.TextField(blank=True)
+    authority = models.JSONField()
     index_url = models.CharField(max_length=500)
     revision = models.CharField(max_length=40)
     sha256 = models.CharField(max_length=64)  # the tree hash
@@ -31,6 +36,19 @@ class Package(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def manifest(self) -> Manifest:
+        """As it was installed, whatever has become of the file. It has no body."""
+        return Manifest(
+            cast(Kind, self.kind),
+            self.name,
+            self.title,
+            self.version,
+            self.description,
+            Authority(**self.authority),
+            {},
+        )
 
 
 class IndexAddress(models.Model):

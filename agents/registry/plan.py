@@ -7,6 +7,8 @@ import msgspec
 
 from agents.errors import Refusal
 from agents.heads.fields import FIELDS, shown
+from agents.heads.head import Head
+from agents.heads.layers import Source, merge
 from agents.heads.parser import MAX_FILE_BYTES, SYSTEM_PROMPT
 from agents.heads.resolver import resolve
 from agents.registry import disk
@@ -43,6 +45,14 @@ class Plan:
         packages = [(each.entry.name, each.entry.needs, digests_of(each.files)) for each in self.candidates]
         return hashlib.sha256(msgspec.json.encode([self.name, self.index.url, packages])).hexdigest()
 
+    @property
+    def outcome(self) -> str:
+        done = [
+            f"{'Upgraded' if each.replaces else 'Installed'} the {each.manifest.kind} {each.entry.name}."
+            for each in reversed(self.candidates)
+        ]
+        return " ".join(done) or f"{self.name} is already installed, and up to date."
+
 
 def plan_install(name: str, index_url: str = "") -> Plan:
     return _plan(name, index_offering(name, [index_url] if index_url else index_urls()), upgrading=False)
@@ -71,18 +81,21 @@ def _plan(name: str, index: Index, upgrading: bool) -> Plan:
         return in_scope and (package.sha256 != entry.sha256 or bool(drift_of(package)))
 
     due = list(filter(is_due, entries))
-    check_names([entry.name for entry in due if entry.name not in installed])
+    _check_names([entry.name for entry in due])
     files = _fetch(index, due) if due else {}
     candidates = [_candidate(entry, files[entry.path], installed.get(entry.name)) for entry in due]
     return Plan(name, index, upgrading, candidates, [entry.name for entry in entries[:-1] if entry not in due])
 
 
-def check_names(names: list[str]) -> None:
+def _check_names(names: list[str]) -> None:
     """A new package may not stand in for a head that exists, nor lend its files to one."""
     resolution = resolve()
-    asked = resolution.project.asked.heads if resolution.project else {}
-    taken = {each.casefold() for each in (*resolution.heads, *asked, *Package.objects.values_list("pk", flat=True))}
-    for name in names:
+    sync_packages()  # a head that another install has half written is then committed, or gone
+    heads = merge([resolution.project.asked], resolution.heads) if resolution.project else resolution.heads
+    own = [name for name, head in heads.items() if not _is_bare(head)]
+    packages = {*Package.objects.values_list("pk", flat=True)}
+    taken = {each.casefold() for each in (*own, *packages)}
+    for name in sorted({*names} - packages):
         if name.casefold() in taken:
             raise Refusal(
                 f"A head or package named {name} exists, and a package never replaces one. "
@@ -90,6 +103,12 @@ def check_names(names: list[str]) -> None:
             )
         taken.add(name.casefold())
         disk.check_room(name)
+
+
+def _is_bare(head: Head) -> bool:
+    """Only settings, such as the model chosen for a package that was since removed: they change nothing reviewed."""
+    reviewed = [field for field in FIELDS if field.startswith(("prompt", "dir", "tools", "authority"))]
+    return all(head.sources[field] == Source.DEFAULT for field in reviewed) and not head.prompt
 
 
 def _fetch(index: Index, entries: list[Entry]) -> dict[str, Files]:

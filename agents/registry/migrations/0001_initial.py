@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                 ("title", models.CharField(max_length=100)),
                 ("version", models.CharField(blank=True, max_length=40)),
                 ("description", models.TextField(blank=True)),
+                ("authority", models.JSONField()),
                 ("index_url", models.CharField(max_length=500)),
                 ("revision", models.CharField(max_length=40)),
                 ("sha256", models.CharField(max_length=64)),
