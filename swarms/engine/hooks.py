@@ -41,6 +41,9 @@ SPAWNING: list[Callable[["Spawn"], None]] = []
 # model call, and with `True` when the run would end; a message then keeps it going.
 CHECKPOINT: list[Callable[["Run", bool], Iterable["UserMessage"]]] = []
 
+# Why a mission that ran to its end is only partial, or "" if the feature sees no reason.
+SHORTFALLS: list[Callable[["Mission"], str]] = []
+
 # A delegate has ended, by itself.
 DELEGATE_ENDED: list[Callable[["Run"], None]] = []
 

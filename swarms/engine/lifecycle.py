@@ -53,4 +53,5 @@ def shortfall(mission: Mission) -> str:
     """What keeps a mission that ran to its end from having succeeded, if anything does."""
     unfinished = [status for status in Result.Status if status != Result.Status.SUCCESS]
     missed = Result.objects.filter(swarm__mission=mission, status__in=unfinished).exclude(cause=QUORUM).count()
-    return f"{missed:,} target{' has' if missed == 1 else 's have'} no complete result." if missed else ""
+    targets = f"{missed:,} target{' has' if missed == 1 else 's have'} no complete result." if missed else ""
+    return " ".join(filter(None, [targets, *(reason(mission) for reason in hooks.SHORTFALLS)]))
