@@ -70,7 +70,7 @@ def _number(value: Any) -> int | float:
         value = _written_number(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or value != value:
         raise Refusal("must be a plain number such as 1234.5, with no unit")
-    if abs(value) > MAX_NUMBER:
+    if not -MAX_NUMBER <= value <= MAX_NUMBER:
         raise Refusal(f"must be no larger than {MAX_NUMBER:,}")
     return int(value) if value == int(value) else float(value)
 

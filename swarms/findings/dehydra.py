@@ -111,7 +111,7 @@ def _fit(sections: list[Section], room: int) -> list[str]:
         line = f"- {sections[index].lines[len(shown[index])]}"
         if (cost := token_ceiling(line) + 1) <= room:
             shown[index].append(line)
-            spent[index] += cost
+            spent[index] += cost if index else cost // 3  # the fields get a larger share
         if cost > room or len(shown[index]) == len(sections[index].lines):
             waiting.remove(index)
         room -= cost if cost <= room else 0

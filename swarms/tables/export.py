@@ -69,7 +69,8 @@ def _csv(results: Selection) -> Iterator[bytes]:
     sheet, line = results_sheet(results), io.StringIO()
     writer = csv.writer(line)
     yield "\ufeff".encode()  # without it Excel misreads UTF-8
-    for row in chain([sheet.header], sheet.rows):
+    header: list[Cell] = [*sheet.header]
+    for row in chain([header], sheet.rows):
         writer.writerow(map(_defused, row))
         yield line.getvalue().encode()
         line.seek(0)

@@ -17,7 +17,16 @@ from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
 from swarms.tables.sql import AnyMatches, Matches
 
-__all__ = ["Query", "Selection", "group_rows", "page_of", "parse_filter", "select_leads", "select_results"]
+__all__ = [
+    "Query",
+    "Selection",
+    "fetch_rows",
+    "group_rows",
+    "page_of",
+    "parse_filter",
+    "select_leads",
+    "select_results",
+]
 
 MAX_SEARCH = 200
 BATCH = 500
@@ -51,7 +60,7 @@ def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
 
 def page_of(rows: QuerySet[Row], offset: int, limit: int) -> list[Row]:
     """A slice of the rows. Only their keys are sorted, which is much quicker than sorting them whole."""
-    return _fetch(rows.model, list(rows.values_list("pk", flat=True)[offset : offset + limit]))
+    return fetch_rows(rows.model, list(rows.values_list("pk", flat=True)[offset : offset + limit]))
 
 
 class Selection:
@@ -63,7 +72,7 @@ class Selection:
     def __iter__(self) -> Iterator[Result]:
         keys = list(self.rows.values_list("pk", flat=True))
         for start in range(0, len(keys), BATCH):
-            yield from _fetch(Result, keys[start : start + BATCH])
+            yield from fetch_rows(Result, keys[start : start + BATCH])
 
     def with_leads(self) -> "Selection":
         return Selection(self.swarm, self.rows.filter(top_confidence__isnull=False))
@@ -86,7 +95,7 @@ def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> list[tuple[Any, 
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0] is None, as_text(pair[0])))
 
 
-def _fetch(model: type[Row], keys: list[int]) -> list[Row]:
+def fetch_rows(model: type[Row], keys: list[int]) -> list[Row]:
     rows: QuerySet[Row] = QuerySet(model).filter(pk__in=keys).order_by()
     by_key = {row.pk: row for row in (rows.select_related("result") if model is LeadRow else rows)}
     return [by_key[key] for key in keys if key in by_key]

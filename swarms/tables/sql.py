@@ -18,10 +18,10 @@ _CASTS: dict[type, str] = {models.FloatField: "double precision", models.Boolean
 class Unary(Func):
     """An expression over one other, which it mentions once and before any parameter of its own."""
 
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> Sql:
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> tuple[str, tuple[Any, ...]]:
         inner, inner_params = compiler.compile(self.source_expressions[0])
         sql, params = self.sqlite(inner) if connection.vendor == "sqlite" else self.postgresql(inner)
-        return sql, [*inner_params, *params]
+        return sql, (*inner_params, *params)
 
     def sqlite(self, inner: str) -> Sql:
         raise NotImplementedError

@@ -4,6 +4,9 @@ import pytest
 
 from agents.errors import Refusal
 from agents.steps import Extent, Passage, Reply, ToolCall, ToolMessage, UserMessage
+from agents.tools.tool import Context, Rank
+from agents.workspace import reading
+from agents.workspace.folder import Folder
 from swarms.findings.cells import read_cell
 from swarms.findings.evidence import Sources
 from swarms.findings.fields import parse_field, parse_fields
@@ -63,3 +66,16 @@ def test_an_unreadable_target_is_not_a_clean_miss():
     error = ToolMessage("c", "fetch_url", "Blocked", is_error=True)
     finding = conclude([UserMessage("Target: a.example"), call, error, REPORT])
     assert (finding.status, finding.cause) == ("failed", "unreadable")
+
+
+async def test_a_quote_runs_across_two_real_reads(tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "a.txt").write_text("Title\nThe notice period is\nninety days.\nEnd\n")
+    context = Context(None, Rank.MICRO, {Folder: Folder(tmp_path / "work", home=tmp_path / "home")})
+    history = []
+    for offset in (3, 1):
+        shown = await reading.read.run(context, reading.ReadArguments("a.txt", offset=offset, limit=2))
+        history.append(ToolMessage("c", "read", shown.text, passages=shown.passages, extent=shown.extent))
+    evidence = Sources(history).check("period is ninety days")
+    assert (evidence.verified, evidence.source, evidence.line) == (True, "a.txt", 2)
+    assert not Sources(history).check("to continue").verified

@@ -17,8 +17,8 @@ def test_csv_keeps_columns_apart_and_formulas_as_text(contracts):
 
 def test_xlsx_has_typed_cells_and_literal_text(contracts, tmp_path):
     write_export(contracts, tmp_path / "out.xlsx")
-    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False)
-    header, *rows = book.get_sheet_by_name("Results").to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    header, *rows = book.get_sheet_by_name("Results", load_merged_cells=False).to_python()
     row = dict(zip(header, rows[1], strict=True))
     assert (row["amount"], row["party"], row["signed"].year) == (1000.5, "=1+1", 2023)
     assert row["summary"].strip() == "<r><b>bold</b></r>"

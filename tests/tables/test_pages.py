@@ -1,21 +1,26 @@
 from playwright.sync_api import expect
 
+from tests.support.browser import assert_accessible
+
 
 def test_sort_filter_evidence_and_export_on_the_mission_page(page, contracts):
     page.goto(contracts.mission.get_absolute_url())
     card = page.locator("#results-card")
     targets = card.locator("tbody th")
     expect(targets).to_have_count(5)
+    assert_accessible(page)
     card.get_by_role("button", name="amount").click()
     card.locator("th[aria-sort=ascending] button").click()
     expect(targets.first).to_have_text("b.pdf")
     card.get_by_label("Filter").fill("amount > 100")
     expect(targets).to_have_text(["b.pdf", "a.pdf"])
 
+    card.locator(".table-wrap").evaluate("wrap => wrap.scrollLeft = 40")
     contracts.results.filter(target="c.pdf").update(fields={"amount": 950})
     page.evaluate("document.body.dispatchEvent(new CustomEvent('hydra', {detail: 'progress'}))")
     expect(targets).to_have_text(["b.pdf", "c.pdf", "a.pdf"])
     expect(card.get_by_label("Filter")).to_be_focused()
+    expect(card.locator(".table-wrap")).to_have_js_property("scrollLeft", 40)
 
     card.get_by_text("Export").click()
     with page.expect_download() as download:
