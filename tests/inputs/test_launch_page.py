@@ -82,7 +82,7 @@ def test_nothing_is_lost_to_an_error_a_reload_or_signing_in_again(form, console_
     form.fill("#id_goal", "How risky?")
     cookies = form.context.cookies()
     form.context.clear_cookies(name=next(cookie["name"] for cookie in cookies if "session" in cookie["name"]))
-    form.get_by_role("button", name="Launch").click()
+    form.keyboard.press("Control+Enter")
     expect(form).to_have_url(re.compile("next="))
     console_errors.clear()  # of the refused request
     form.context.add_cookies(cookies)

@@ -1,6 +1,7 @@
 """From a pile of files to a spreadsheet, in the browser."""
 
 import asyncio
+import csv
 import io
 import re
 import zipfile
@@ -53,3 +54,10 @@ def test_upload_columns_trial_run_stop_retry_and_export(page, engine, simulator)
     page.click("#retry")
     wait_until(lambda: Mission.objects.get().status == "succeeded")
     assert len(finished) == len(set(finished)) == COUNT
+
+    expect(page.locator("#results-body")).to_contain_text(f"deals/{COUNT - 1}.txt")
+    page.locator("summary", has_text="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert [(row["target"], row["fee"]) for row in rows] == [(f"deals/{n}.txt", str(n)) for n in range(COUNT)]
