@@ -69,13 +69,15 @@ class LaunchForm(forms.Form):
     nonce = forms.CharField(max_length=64, initial=secrets.token_hex, widget=forms.HiddenInput)
 
     def __init__(self, user: User, posted: QueryDict | None = None, initial: dict[str, Any] | None = None) -> None:
-        super().__init__(posted, initial={"head": "general"} | (initial or {}))
+        super().__init__(posted, initial=initial)
         self.user, self.posted = user, posted or QueryDict()
         self.options = [option(posted, user, initial=initial) for option in options.OPTIONS]
 
     def offer_choices(self) -> dict[str, Any]:
         """Fill the menus, and return what else the page needs to know about them."""
         heads, workspaces = resolve_heads(), list(workspaces_for(self.user).values_list("name", flat=True))
+        if self.initial.get("head") not in heads:
+            self.initial["head"] = "general"
         self.fields["head"].widget.choices = [(name, name) for name in heads]
         self.fields["workspace"].widget.choices = [("", "None"), *((name, name) for name in workspaces)]
         return {"descriptions": {name: head.description for name, head in heads.items()}, "workspaces": workspaces}
@@ -132,7 +134,7 @@ def initial_like(mission: Mission) -> dict[str, Any]:
     usual_model = (head and head.model) or default_model()
     initial = {
         "goal": mission.goal,
-        "head": mission.head_name if head else "general",
+        "head": mission.head_name,
         "mode": "map" if mission.mode == "map" else "run",
         "source": "workspace" if mission.workspace else "files",
         "workspace": mission.workspace and mission.workspace.name,

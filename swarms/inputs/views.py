@@ -25,7 +25,8 @@ COMMAND_HINT = re.compile(r" \(--[^)]*\)")
 @require_GET
 def launch_page(request: HttpRequest) -> HttpResponse:
     like = visible_mission(request, request.GET["like"]) if request.GET.get("like", "").isalnum() else None
-    form = LaunchForm(user_of(request), initial=initial_like(like) if like else None)
+    head = request.GET.get("head", "")
+    form = LaunchForm(user_of(request), initial=initial_like(like) if like else {"head": head})
     context = {
         "form": form,
         "like": like,

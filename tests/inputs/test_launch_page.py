@@ -120,3 +120,8 @@ def test_a_person_sees_only_their_own_missions_and_workspaces(client, django_use
     client.force_login(django_user_model.objects.create(username="ada"))
     assert "payroll" not in client.get("/launch/").text
     assert client.get("/launch/", {"like": engine.run().pk}).status_code == 404
+
+
+@pytest.mark.parametrize(("asked", "chosen"), [("reviewer", "reviewer"), ("nobody", "general")])
+def test_a_link_can_choose_the_head(admin_client, asked, chosen):
+    assert f'value="{chosen}" selected' in admin_client.get("/launch/", {"head": asked}).text
