@@ -22,17 +22,27 @@ from agents.registry.manifest import load_manifest
 from agents.registry.models import Package
 from agents.registry.tree import UNHASHED_FOLDERS, hashed_paths
 
+PACKAGES, RECEIPTS = "packages", "package-receipts"
+
 
 def folder_of(name: str) -> Path:
-    return Path(settings.HYDRA_HOME, "packages", name)
+    return Path(settings.HYDRA_HOME, PACKAGES, name)
 
 
 def entry_of(name: str) -> Path:
     return Path(settings.HYDRA_HOME, "heads.d", f"{name}.json")
 
 
+def package_at(folder: Path) -> str:
+    """The package that a head's `dir` names, on this machine or another. Empty if it is somebody's own folder."""
+    if folder.parent.name != PACKAGES:
+        return ""
+    has_receipt = (folder.parent.with_name(RECEIPTS) / folder.name).exists()
+    return folder.name if has_receipt or not any(hashed_paths(folder)) else ""
+
+
 def _receipts() -> Path:
-    return Path(settings.HYDRA_HOME, "package-receipts")
+    return Path(settings.HYDRA_HOME, RECEIPTS)
 
 
 @contextmanager

@@ -7,13 +7,11 @@ from django.conf import settings
 from msgspec.structs import asdict, replace
 
 from agents.documents.files import explained, read_bytes
-from agents.heads.head import Authority, Head
-from agents.heads.layers import Source
-from agents.heads.parser import SYSTEM_PROMPT
+from agents.heads.head import Authority
 from agents.heads.project import STRICTNESS
+from agents.registry.disk import package_at
 from agents.registry.installed import package_folder
 from agents.registry.manifest import MAX_YAML_BYTES, authority_of, parse_yaml
-from agents.registry.models import Package
 from agents.workspace.folder import Folder
 
 if TYPE_CHECKING:
@@ -28,21 +26,13 @@ GUIDE = (
 
 
 def mount_package(setup: "Setup") -> None:
-    if not (name := _package_of(setup.head)):
+    if not (name := package_at(Path(setup.head.dir))):
         return
     folder = package_folder(name).resolve()
     setup.head = replace(setup.head, dir=str(folder), authority=_tightened(setup.head.authority, folder))
     setup.resources[Folder] = Folder(_root(setup), home=settings.HYDRA_HOME, mounts=[folder])
     if setup.swarm is None:
         setup.sections.append(GUIDE)
-
-
-def _package_of(head: Head) -> str:
-    folder = Path(head.dir)
-    if head.sources.get("dir") != Source.PACKAGE or folder.parent.name != "packages":
-        return ""
-    is_hand_made = (folder / SYSTEM_PROMPT).exists() and not Package.objects.filter(name=folder.name).exists()
-    return "" if is_hand_made else folder.name
 
 
 def _root(setup: "Setup") -> Path | None:

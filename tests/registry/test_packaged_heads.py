@@ -3,6 +3,7 @@
 import pytest
 
 from agents.errors import Refusal
+from agents.heads.head import Head
 from agents.registry.install import remove
 from agents.registry.installed import drift_of, installed_package
 from agents.registry.models import Package
@@ -82,6 +83,31 @@ def test_local_tightens_authority_and_never_loosens_it(tao_registry, engine, sim
 
     assert engine.run(head=name, folder=tmp_path).status == "succeeded"
     assert "no tool named 'write'" in simulator.requests[-1].tool_results[0]
+
+
+def test_each_package_starts_its_own_rail_of_a_shared_name(tao_registry, engine, simulator):
+    tao_registry.install("log-care-team")
+    simulator.play(lambda asked: say("Done.") if asked.step else call("start_rail", name="induction"))
+
+    for role in ("reader", "tidier"):
+        engine.run(head=f"log-{role}")
+        assert f"Induct the {role}" in simulator.requests[-1].tool_results[0]
+
+
+@pytest.mark.parametrize(("own_files", "expected"), [(False, "longest logs first"), (True, "My own.")])
+def test_a_dir_from_another_machine_is_found_here_unless_it_is_somebodys_own(
+    tao_registry, engine, simulator, tmp_path, own_files, expected
+):
+    tao_registry.install("log-reader")
+    elsewhere = tmp_path / "packages/log-reader"
+    if own_files:
+        (elsewhere / "sops").mkdir(parents=True)
+        (elsewhere / "sops/survey.sop.md").write_text("My own.")
+    simulator.play(call("read", path="sops/survey.sop.md"), say("Done."))
+
+    engine.run(head=Head("borrower", tools=("read",), dir=str(elsewhere)))
+
+    assert expected in simulator.requests[-1].tool_results[0]
 
 
 def test_a_mission_whose_package_was_removed_says_so(tao_registry, engine):
