@@ -10,5 +10,8 @@ class RegistryConfig(AppConfig):
         from agents.registry.installed import sync_packages
         from agents.registry.models import Package
 
+        def follow_database() -> None:
+            sync_packages()  # it logs a package that fails, which must not take the other heads with it
+
         keep_bundles(lambda: Package.objects.values_list("bundle", flat=True))
-        BEFORE_RESOLVING.append(sync_packages)
+        BEFORE_RESOLVING.append(follow_database)
