@@ -14,7 +14,7 @@ MEMORY_SECONDS = 30
 FORGET_AFTER_SECONDS = 300
 FEWEST_MEASURED = 8  # calls, if in under a second
 LEAST_FIRST_GUESS = 4  # calls for each pause
-SEARCH_GROWTH = 1.06  # for each accepted call, until there is a measurement
+SEARCH_GROWTH = 0.06  # for each accepted call, until there is a measurement
 SCATTERED, STRAY_ALLOWANCE = 0.75, 3
 LONGEST_STEP = 0.08  # seconds of progress for one call, so that a slow limit is not tested every few calls
 
@@ -66,7 +66,7 @@ class Pacer:
             self._progress += min(1 / self.rate, LONGEST_STEP) / max(share, 0.1)
             self.rate = self._base * (1 + 0.03 * self._progress + 0.002 * self._progress**3)
         else:
-            self.rate *= SEARCH_GROWTH
+            self.rate += min(1, SEARCH_GROWTH * self.rate)  # at most e-fold in a second
 
     def forget_if_old(self, now: float) -> None:
         if now - self._refused_at > FORGET_AFTER_SECONDS:
