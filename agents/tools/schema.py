@@ -1,11 +1,15 @@
 """Tool arguments: their JSON Schema on the way out, and their decoding on the way in."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from agents.errors import Refusal
+
+NOT_STRINGS = ("array", "object", "number", "integer", "boolean")
+THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2}\.\d{3}\s*")  # "1.000": left for the tool to refuse
 
 
 def schema_of(arguments: type) -> dict[str, Any]:
@@ -47,7 +51,7 @@ def _unquote(value: Any, schema: Any) -> Any:
     """Models send arrays, objects and numbers as strings; decode those where the schema wants no string."""
     if not isinstance(schema, dict):
         return value
-    if isinstance(value, str) and schema.get("type") in ("array", "object", "number", "integer", "boolean"):
+    if isinstance(value, str) and schema.get("type") in NOT_STRINGS and not THOUSANDS_OR_DECIMALS.fullmatch(value):
         with suppress(msgspec.DecodeError, RecursionError):
             value = msgspec.json.decode(value)
     if isinstance(value, dict) and (properties := schema.get("properties")):

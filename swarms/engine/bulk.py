@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import Field, Model
+from django.db.models import F, Field, Model, QuerySet
+from django.db.models.expressions import Combinable
 
 Row = Sequence[Any]
 
@@ -35,6 +36,16 @@ def update(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> N
     changes = ", ".join(f'"{column}" = {_cast(fields[column])}' for column in columns[1:])
     tail = f") UPDATE {table} SET {changes} FROM given WHERE {table}.id = given.id"
     _execute(f"WITH given ({_names(columns)}) AS (VALUES ", rows, tail)
+
+
+def copy(rows: QuerySet[Any], **changes: Combinable) -> None:
+    """Insert a copy of each row, with some columns changed, without bringing any into Python."""
+    model = rows.model
+    kept = {field.column: F(field.attname) for field in model._meta.concrete_fields if not field.primary_key}
+    columns = kept | changes
+    select, parameters = rows.order_by("pk").values_list(*columns.values()).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({_names(columns)}) {select}", parameters)
 
 
 def increase(model: type[Model], pk: int | str, amounts: Mapping[str, float]) -> tuple[Any, ...]:

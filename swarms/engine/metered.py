@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from agents.llm.tokens import most_tokens
-
 from agents.llm.errors import Fault, ModelError
 from agents.llm.prices import price_for
 from agents.llm.request import Endpoint, LaneName, Request
+from agents.llm.tokens import most_tokens
 from agents.steps import Reply
 from swarms.engine.claim import Claim
 from swarms.engine.lifecycle import Pause

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 import msgspec
-from django.db.models import F
+from django.db.models import F, Max
 
 from agents.errors import Refusal
 from agents.heads.head import Head
@@ -59,7 +59,7 @@ def spawn_swarm(spawn: Spawn) -> Swarm:
     swarm = Swarm.objects.create(
         mission=mission,
         parent_id=spawn.parent_id,
-        number=mission.swarms.count() + 1,
+        number=mission.swarms.aggregate(last=Max("number", default=0))["last"] + 1,
         origin=spawn.origin,
         role=Run.Role.COORDINATOR if spawn.coordinators else Run.Role.MICRO,
         objective=bulk.storable(spawn.objective),

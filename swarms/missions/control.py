@@ -5,7 +5,7 @@ from django.db.models import F, Q
 from agents.errors import Refusal
 from agents.steps import UserMessage
 from swarms.engine import hooks, jobs
-from swarms.engine.closing import QUORUM, announce_swarm, shard_jobs
+from swarms.engine.closing import QUORUM, announce_swarm
 from swarms.engine.events import emit
 from swarms.engine.lifecycle import Status, end_mission, pause_mission, set_status
 from swarms.engine.spawning import open_shards, start_coordinators
@@ -107,7 +107,11 @@ def _retry(swarm: Swarm) -> int:
         if swarm.role == Run.Role.COORDINATOR:
             start_coordinators(swarm)
         else:
-            shard_jobs(swarm).filter(key__in=keys).update(state=Job.State.WAITING)
+            # A fork's copy of a swarm has no jobs yet.
+            waiting = [Job(mission_id=swarm.mission_id, kind="shard", key=key, state="waiting") for key in keys]
+            Job.objects.bulk_create(
+                waiting, update_conflicts=True, unique_fields=["kind", "key"], update_fields=["state"]
+            )
             open_shards(swarm)
         announce_swarm(swarm)
     return retried

@@ -15,7 +15,7 @@ from agents.heads.head import Head
 from agents.heads.resolver import resolve_head
 from agents.models import Workspace
 from agents.providers import default_model, resolve_endpoint, workspaces_for
-from agents.steps import UserMessage
+from agents.steps import Step, UserMessage
 from swarms.engine import bulk, hooks, jobs, prompts
 from swarms.engine.batch import store_steps
 from swarms.engine.events import emit
@@ -48,6 +48,7 @@ class Launch:
     trial: bool = False
     quorum: int | None = None
     model: str = ""  # for this mission, in place of the head's
+    history: Sequence[Step] = ()  # the parent's first steps, in place of a brief made from the goal
     idempotency_key: str = ""
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -144,5 +145,6 @@ def _begin(mission: Mission, request: Launch) -> None:
     listed = bulk.insert(ListedTarget, ("mission_id", *TARGET_COLUMNS), rows)
     if request.mode == "run":
         examples = list(mission.listed_targets.values_list("target", flat=True)[:3]) if listed else []
-        store_steps(mission.pk, [UserMessage(prompts.mission_brief(mission.goal, request.fields, listed, examples))])
+        brief = prompts.mission_brief(mission.goal, request.fields, listed, examples)
+        store_steps(mission.pk, request.history or [UserMessage(brief)])
     jobs.enqueue(mission.pk, request.mode, mission.pk)

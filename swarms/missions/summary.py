@@ -57,8 +57,8 @@ def stream_mission(mission: Mission) -> Iterator[bytes]:
     encode = msgspec.json.encode
     related = [mission_summary(other) for other in mission.later_relatives()]
     yield encode(mission_summary(mission) | {"related": related})[:-1] + b',"swarms":['
-    for swarm in mission.swarms.all():
-        yield b"," * (swarm.number > 1) + encode(swarm_summary(swarm))[:-1] + b',"results":['
+    for place, swarm in enumerate(mission.swarms.all()):
+        yield b"," * (place > 0) + encode(swarm_summary(swarm))[:-1] + b',"results":['
         for index, result in enumerate(swarm.results.iterator()):
             yield b"," * (index > 0) + encode(result_summary(result))
         yield b"]}"

@@ -119,6 +119,15 @@ def test_failure_timeout_and_nonsense_touch_no_sibling(engine, simulator, files)
     ]
 
 
+def test_a_number_that_could_be_read_two_ways_goes_back_to_the_model(engine, simulator):
+    simulator.play(*(call("report", summary="Seen.", fields={"worth": worth}) for worth in ("1.000", "1000")))
+
+    mission = engine.map(["a"], fields=["worth:number"])
+
+    assert "1.000" in simulator.requests[1].tool_results[0]
+    assert mission.swarms.get().results.get().fields == {"worth": 1000}
+
+
 def test_duplicate_targets_keep_their_own_rows(engine, files):
     mission = engine.map(["doc0000.txt"] * 3, folder=files(1)["folder"])
 

@@ -1,0 +1,93 @@
+"""Branching a mission at one of its parent's steps."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.db.models import OuterRef, Q, Subquery, Value
+from msgspec.structs import replace
+
+from agents.bundles.store import copy_bundle
+from agents.errors import Refusal
+from agents.steps import Reply, Step, ToolMessage, Usage, UserMessage
+from swarms.engine import bulk
+from swarms.engine.events import emit
+from swarms.engine.transactions import locked
+from swarms.forks.models import Fork, family_id
+from swarms.missions.launch import Launch, checked_text, launch
+from swarms.models import Mission, Run, Swarm
+from swarms.models.usage import Metered
+
+
+def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str = "") -> Mission:
+    """A mission that has the source's history up to its parent's `step`th reply (the last by default), and the rows
+    that were finished by then. The family shares one budget, and so one lock."""
+    history = Run.objects.get(pk=source.pk).history()
+    replies = [(index, reply) for index, reply in enumerate(history) if isinstance(reply, Reply)]
+    step = len(replies) if step is None else step
+    if not 1 <= step <= len(replies):
+        raise Refusal(f"There is no step {step} to fork at: this mission's parent has made {len(replies)}.")
+    index, redone = replies[step - 1]
+    goal = checked_text(goal, "goal") if goal else source.goal
+    same_head = head in ("", source.head_name)
+    request = Launch(
+        goal,
+        source.owner,
+        source.head if same_head else head,
+        workspace=source.workspace,
+        folder=Path(source.folder) if source.folder and not source.workspace else None,
+        bundle=source.bundle and copy_bundle(source.bundle),
+        targets=(listed.as_target() for listed in source.listed_targets.iterator()),
+        fields=source.fields,
+        shared_budget=source.budget,
+        model=source.head.model if source.is_demo else "",
+        history=_inherited(history[:index], source.goal, goal, same_model=same_head),
+        options={name: value for name, value in source.options.items() if name != "mail"},
+    )
+    with locked(source.pk):
+        branch = launch(request)
+        for swarm in _swarms_before(source, history[:index], redone):
+            _copy_swarm(swarm, branch)
+        Fork.objects.create(mission=branch, source=source, family=family_id(source), step=step)
+        emit(source.pk, "fork", branch=branch.pk)
+    return branch
+
+
+def _inherited(history: list[Step], old_goal: str, goal: str, *, same_model: bool) -> list[Step]:
+    steps = [_unbilled(step, keep_echo=same_model) if isinstance(step, Reply) else step for step in history]
+    if goal == old_goal:
+        return steps
+    if len(steps) == 1 and isinstance(brief := steps[0], UserMessage):
+        return [UserMessage(brief.text.replace(old_goal, goal, 1))]
+    return [*steps, UserMessage(f"The goal has changed. Reuse what you have found. It is now:\n\n{goal}", "person")]
+
+
+def _unbilled(reply: Reply, *, keep_echo: bool) -> Reply:
+    """The source paid for it. What one provider signed means nothing to another."""
+    reply = replace(reply, usage=Usage(), cost_usd=0)
+    if keep_echo:
+        return reply
+    return replace(reply, echo=None, calls=tuple(replace(call, echo=None) for call in reply.calls))
+
+
+def _swarms_before(source: Mission, history: list[Step], redone: Reply) -> list[Swarm]:
+    deployed = [
+        step.data["swarm"]
+        for step in history
+        if isinstance(step, ToolMessage) and step.name == "deploy_micro_agents" and step.data
+    ]
+    earlier = Q(created__lt=datetime.fromtimestamp(redone.timing.started, UTC))  # a map's, and coordinators'
+    swarms = list(source.swarms.filter(Q(number__in=deployed) | earlier))
+    if running := next((swarm for swarm in swarms if not swarm.finished), None):
+        raise Refusal(f"{running} is still running. Fork once it has finished, or at an earlier step.")
+    return swarms
+
+
+def _copy_swarm(swarm: Swarm, branch: Mission) -> None:
+    copy = Swarm.objects.get(pk=swarm.pk)
+    copy.pk, copy.mission, copy.parent_id, copy.origin = None, branch, branch.pk, f"{branch.pk}:copy:{swarm.number}"
+    for field in Metered._meta.fields:
+        setattr(copy, field.name, 0)
+    copy.save(force_insert=True)
+    bulk.copy(swarm.results.all(), swarm_id=Value(copy.pk))
+    twin = copy.results.filter(position=OuterRef("result__position")).order_by().values("pk")
+    bulk.copy(swarm.leads.all(), swarm_id=Value(copy.pk), result_id=Subquery(twin))

@@ -1,0 +1,74 @@
+from django import forms
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django_htmx.http import HttpResponseClientRedirect
+
+from agents.errors import Refusal
+from agents.heads.resolver import resolve_heads
+from agents.steps import Reply
+from swarms.findings.text import as_text
+from swarms.forks.comparing import compare
+from swarms.forks.forking import fork
+from swarms.forks.models import family_id, members
+from swarms.models import Mission, Run, Swarm
+from swarms.web.access import controlled_mission, toast, user_of, visible_mission
+
+ROWS_PER_PAGE = 50
+
+
+class ForkForm(forms.Form):
+    goal = forms.CharField(widget=forms.Textarea({"rows": 4}))
+    head = forms.ChoiceField()
+
+    def __init__(self, request: HttpRequest, source: Mission) -> None:
+        super().__init__(request.POST or None, initial={"goal": source.goal, "head": source.head_name})
+        names = dict.fromkeys([*resolve_heads(), source.head_name])
+        self.fields["head"] = forms.ChoiceField(choices=[(name, name) for name in names])
+
+
+def fork_at(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
+    source = controlled_mission(request, mission_id)
+    step = sum(isinstance(step, Reply) for step in Run.objects.get(pk=source.pk).history()[: number + 1])
+    form = ForkForm(request, source)
+    if not form.is_valid():
+        return render(request, "forks/dialog.html", {"form": form, "step": step})
+    try:
+        branch = fork(
+            source, step, goal=form.cleaned_data["goal"].replace("\r\n", "\n"), head=form.cleaned_data["head"]
+        )
+    except Refusal as refusal:
+        return toast(str(refusal), "bad")
+    return HttpResponseClientRedirect(branch.get_absolute_url())
+
+
+def family(request: HttpRequest, mission_id: str) -> HttpResponse:
+    mission = visible_mission(request, mission_id)
+    visible = Mission.objects.visible_to(user_of(request)) & members(family_id(mission))
+    branches = {branch.pk: branch for branch in visible.select_related("fork")}
+    children: dict[str | None, list[Mission]] = {}
+    for branch in branches.values():
+        source = branch.fork.source_id if hasattr(branch, "fork") else None
+        children.setdefault(source if source in branches else None, []).append(branch)
+
+    def tree(source: str | None) -> list[dict[str, object]]:
+        return [{"branch": branch, "below": tree(branch.pk)} for branch in children.get(source, ())]
+
+    return render(request, "forks/family.html", {"mission": mission, "nodes": tree(None) if len(branches) > 1 else []})
+
+
+def comparison(request: HttpRequest, mission_id: str, other_id: str) -> HttpResponse:
+    left, right = visible_mission(request, mission_id), visible_mission(request, other_id)
+    if family_id(left) != family_id(right):
+        raise Http404
+    sides = [(side, _swarm(side, request.GET.get(name, ""))) for name, side in (("left", left), ("right", right))]
+    differences, alike = compare(sides[0][1], sides[1][1])
+    page = Paginator(differences, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    rows = [(row.target, [[as_text(cell) for cell in change] for change in row.changes]) for row in page]
+    return render(request, "forks/compare.html", {"sides": sides, "page": page, "rows": rows, "alike": alike})
+
+
+def _swarm(mission: Mission, number: str) -> Swarm | None:
+    """The one asked for, else the parent's latest."""
+    swarms = list(mission.swarms.filter(parent=mission.pk).defer("prefix", "head_snapshot"))
+    return next((swarm for swarm in swarms if str(swarm.number) == number), swarms[-1] if swarms else None)
