@@ -124,7 +124,7 @@ def test_a_number_that_could_be_read_two_ways_goes_back_to_the_model(engine, sim
 
     mission = engine.map(["a"], fields=["worth:number"])
 
-    assert "1.000" in simulator.requests[1].tool_results[0]
+    assert "thousands separator" in simulator.requests[1].tool_results[0]
     assert mission.swarms.get().results.get().fields == {"worth": 1000}
 
 

@@ -64,7 +64,7 @@ def test_a_fork_reuses_finished_rows_and_pays_only_for_what_it_redoes(valued, en
 
 def test_a_fork_at_the_first_step_starts_over_and_a_copied_swarm_can_be_retried(valued, engine, simulator):
     fresh = engine.wait(fork(valued, 1, goal="Weigh them."))
-    assert fresh.calls == valued.calls - 1  # all but the review
+    assert fresh.calls == 4  # a deployment, two reports and an answer
     branch = engine.wait(fork(valued))
     simulator.play(lambda asked: call("report", summary="Seen.") if asked.is_micro else say("Mended."))
 
@@ -109,7 +109,7 @@ def test_three_branches_one_from_another_process_get_exactly_one_review(hydra, s
     for process in hydra.processes:
         process.wait(60)
 
-    assert "Answer to: Value them." in again.out
+    assert "Answer to: Value them." in again.out, again.err
     (review,) = reviews_asked(simulator)
     failures = json.loads(review.user_texts[0])["failures"]
     assert [(each["kind"], len(each["branches"]), each["systemic"]) for each in failures] == [
