@@ -65,7 +65,8 @@ def attend_to_waits(mission: Mission, signals: Signals, clear_line: Callable[[],
 
 def finish_afterwards(mission: Mission, signals: Signals) -> None:
     """Let this process's engine do what follows a mission's end, since there may be no other."""
-    left = mission.jobs.filter(afterwards=True, state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    family = Job.objects.filter(mission__budget=mission.budget_id)
+    left = family.filter(afterwards=True, state__in=(Job.State.QUEUED, Job.State.RUNNING))
     deadline = time.monotonic() + AFTERWARDS_SECONDS
     while running_engine() and not signals.caught and time.monotonic() < deadline and left.exists():
         time.sleep(5 * POLL_SECONDS)
