@@ -14,11 +14,11 @@ class MemoryConfig(AppConfig):
         hooks.MISSION_ENDED.append(reviews.review_if_last)
         slots.add(
             slots.NavItem(
-                "Lessons and notes",
+                "Memory",
                 "memory:page",
                 "note",
                 "Library",
                 count=lambda user: user.lessons.filter(status="proposed").count(),
             ),
-            slots.Panel("Review", "memory:review", refresh_on=("review",), order=80),
+            slots.Panel("Review", "memory:review", refresh_on=("review",), place="side", order=80),
         )

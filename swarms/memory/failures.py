@@ -44,7 +44,7 @@ def _failures(branch: Mission) -> Iterator[tuple[str, int, str]]:
         yield "the mission failed", 1, branch.error
     rows = Result.objects.filter(swarm__mission=branch, status__in=(Result.Status.FAILED, Result.Status.INCOMPLETE))
     for cause, count, example in rows.order_by("cause").values_list("cause").annotate(Count("pk"), Min("error")):
-        yield f"targets: {cause}", count, example
+        yield f"targets ({cause})", count, example
     errors = StoredStep.objects.filter(run__mission=branch, run__result=None, body__contains='"is_error":true')
     for step in map(decode_step, errors.order_by("pk").values_list("body", flat=True)):
         if isinstance(step, ToolMessage) and step.is_error:

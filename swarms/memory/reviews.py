@@ -19,11 +19,11 @@ def review_if_last(mission: Mission) -> None:
     if any(branch.is_live for branch in branches) or not (groups := failure_groups(branches)):
         return
     # A follow-up, retry or late fork ends the family again. Only a new kind of failure is worth another call.
-    reviewed = {group["kind"] for review in Review.objects.filter(family=family) for group in review.groups}
-    if {group.kind for group in groups} <= reviewed:
-        return
-    review = Review.objects.create(
-        family=family, mission=mission, branches=len(branches), groups=msgspec.to_builtins(groups)
-    )
-    jobs.enqueue(mission.pk, "review", f"review-{review.pk}", afterwards=True)
+    found = {"branches": len(branches), "groups": msgspec.to_builtins(groups)}
+    latest = Review.objects.filter(family=family).last()
+    if latest and {group.kind for group in groups} <= {group["kind"] for group in latest.groups}:
+        Review.objects.filter(pk=latest.pk).update(**found)
+    else:
+        review = Review.objects.create(family=family, mission=mission, **found)
+        jobs.enqueue(mission.pk, "review", f"review-{review.pk}", afterwards=True)
     emit(mission.pk, "review")

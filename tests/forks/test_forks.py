@@ -58,6 +58,7 @@ def test_a_fork_reuses_finished_rows_and_pays_only_for_what_it_redoes(valued, en
     assert [row.finding for row in branch.swarms.get().results.all()] == [
         row.finding for row in valued.swarms.get().results.all()
     ]
+    assert (Review.objects.get().branches, len(reviews_asked(simulator))) == (2, 1)
     valued.delete()
     assert sorted(LeadRow.objects.values_list("claim", "result__target")) == [(f"doc000{n}.txt",) * 2 for n in (1, 2)]
 
@@ -113,7 +114,7 @@ def test_three_branches_one_from_another_process_get_exactly_one_review(hydra, s
     (review,) = reviews_asked(simulator)
     failures = json.loads(review.user_texts[0])["failures"]
     assert [(each["kind"], len(each["branches"]), each["systemic"]) for each in failures] == [
-        ("targets: model: rejected", 3, True),
+        ("targets (model: rejected)", 3, True),
         ("calls to ls", 1, False),
     ]
 
