@@ -22,7 +22,8 @@ from swarms.mail.models import Conversation, Mailbox, Member
 from swarms.missions.launch import Launch, launch
 from swarms.models import Mission, Run, StoredStep, Swarm
 
-INHERITED_OPTIONS = ("web", "silos")  # the launch choices that say what a mission may reach
+# These say how one mission works. Every other launch choice may restrict what it reaches, so it is inherited.
+OWN_OPTIONS = ("trial", "quorum", "rail")
 RECALLED_MESSAGES = 8
 
 
@@ -109,7 +110,7 @@ def _start_mission(mailbox: Mailbox) -> None:
         bundle=first.bundle,
         fields=previous.fields if previous else (),
         shared_budget=conversation.budget,
-        options={name: first.options[name] for name in INHERITED_OPTIONS if name in first.options} | {"mail": True},
+        options={name: value for name, value in first.options.items() if name not in OWN_OPTIONS} | {"mail": True},
     )
     mission = launch(request)
     Member.objects.create(mission=mission, mailbox=mailbox)

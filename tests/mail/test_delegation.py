@@ -28,7 +28,7 @@ def test_a_delegate_starts_fresh_and_its_answer_is_bounded(engine, simulator):
 
     mission = engine.run("A private goal.", head="scout")
 
-    (child,), result = asked_of(simulator, "analyst"), simulator.requests[-1].tool_results[0]
+    (child,), result = asked_of(simulator, "analyst"), asked_of(simulator, "scout")[-1].tool_results[0]
     assert "> Count them." in child.text and "private" not in child.text and "dispatch_message" not in child.tools
     assert "> Twelve." in result and len(result) < 8200
     assert (mission.status, mission.calls, Mission.objects.count()) == ("succeeded", 3, 1)
@@ -39,7 +39,7 @@ def test_a_failed_delegate_is_an_error_that_its_caller_outlives(engine, simulato
     simulator.play(by_name(scout=[delegate("analyst"), DONE], analyst=fail(400, "No such luck.")))
 
     assert engine.run(head="scout").status == "succeeded"
-    assert "analyst did not finish" in simulator.requests[-1].tool_results[0]
+    assert "analyst did not finish" in asked_of(simulator, "scout")[-1].tool_results[0]
 
 
 def test_without_waiting_the_answer_comes_as_mail_even_across_a_restart(engine, simulator, gate):
@@ -52,7 +52,7 @@ def test_without_waiting_the_answer_comes_as_mail_even_across_a_restart(engine, 
     gate.set()
 
     assert engine.wait(mission).answer == "Got it."
-    assert simulator.requests[-1].text.count("> Twelve.") == 1 and delegates().count() == 1
+    assert asked_of(simulator, "scout")[-1].text.count("> Twelve.") == 1 and delegates().count() == 1
 
 
 def test_a_delegate_does_not_end_before_it_has_read_its_own_delegates_answer(engine, simulator, gate, head_files):
@@ -65,7 +65,7 @@ def test_a_delegate_does_not_end_before_it_has_read_its_own_delegates_answer(eng
     gate.set()
 
     engine.wait(mission)
-    assert "> It is twelve." in simulator.requests[-1].tool_results[0]
+    assert "> It is twelve." in asked_of(simulator, "scout")[-1].tool_results[0]
 
 
 def test_an_answer_whose_caller_failed_goes_to_the_run_above(engine, simulator, gate, head_files):
@@ -96,7 +96,7 @@ def test_a_mission_has_only_so_many_delegates(engine, simulator, monkeypatch):
 
     engine.run(head="scout")
 
-    assert delegates().count() == 2 and "at most 2 delegates" in simulator.requests[-1].tool_results[2]
+    assert delegates().count() == 2 and "at most 2 delegates" in asked_of(simulator, "scout")[-1].tool_results[2]
 
 
 def test_a_stop_reaches_a_delegates_swarm_and_a_follow_up_is_told(engine, simulator, gate):
@@ -114,7 +114,7 @@ def test_a_stop_reaches_a_delegates_swarm_and_a_follow_up_is_told(engine, simula
     engine.until(lambda: not simulator.active)
     control.steer(mission, "What happened?")
     engine.wait(mission)
-    assert "It was stopped." in simulator.requests[-1].tool_results[0]
+    assert "It was stopped." in asked_of(simulator, "scout")[-1].tool_results[0]
 
 
 def test_a_delegate_spends_its_missions_budget(engine, simulator):

@@ -28,7 +28,9 @@ def team(*names, **changes):
 
 
 def name_of(asked):
-    return re.match(r"You are (?:the )?(\w+)", asked.system)[1]
+    """None for a call that is no head's, such as a review of failures."""
+    found = re.match(r"You are (?:the )?(\w+)", asked.system)
+    return found and found[1]
 
 
 def by_name(**parts):
