@@ -42,11 +42,12 @@ def _keep(head_name: str, note: Remembering, mission: Mission) -> None:
 
 
 def recall(setup: "Setup") -> None:
+    if "silos" in setup.mission.options:
+        return  # lessons and notes would carry one silo's findings into the next mission's objectives
     mine = {"owner": setup.mission.owner_id, "head_name": setup.head.name}
     if lessons := Lesson.objects.filter(status=Lesson.Status.ACCEPTED, **mine).values_list("text", flat=True):
         setup.sections.append("\n- ".join(["## Lessons from earlier missions", *lessons]))
-    # Notes would carry one silo's findings into the next mission's objectives.
-    if setup.head.keeps_notes and setup.rank >= Rank.DELEGATE and "silos" not in setup.mission.options:
+    if setup.head.keeps_notes and setup.rank >= Rank.DELEGATE:
         setup.tools[remember.name] = remember
         if notes := Notebook.objects.filter(**mine).values_list("text", flat=True).first():
             setup.sections.append(f"## Your notes from earlier missions\n{notes}")
