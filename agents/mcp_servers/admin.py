@@ -40,7 +40,6 @@ class ToolInline(StackedInline):
     form = ToolForm
     fields = ["described", "level", "seen"]
     readonly_fields = ["described"]
-    radio_fields = {"level": admin.HORIZONTAL}
     extra = max_num = 0
     can_delete = False
 

@@ -14,7 +14,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from agents.errors import Refusal
-from agents.mcp_servers.models import McpServer, pairs_of, words_of
+from agents.mcp_servers.models import McpServer, headers_of, pairs_of, words_of
 
 CALL_SECONDS = 120.0
 MAX_TOOLS = 1000
@@ -34,7 +34,7 @@ async def connected(server: McpServer, stderr: TextIO) -> AsyncIterator[Client]:
     async with AsyncExitStack() as stack:
         if server.url:
             timeout = httpx2.Timeout(30, read=None)  # each request has a limit of its own
-            http = httpx2.AsyncClient(headers=pairs_of(server.headers), timeout=timeout)
+            http = httpx2.AsyncClient(headers=headers_of(server.headers), timeout=timeout)
             await stack.enter_async_context(http)
             transport = streamable_http_client(server.url, http_client=http, keep_open_on_network_error=True)
         else:

@@ -98,25 +98,27 @@ class Connection:
     async def _check(self, client: Client, max_age: float) -> None:
         oldest = time.monotonic() - max_age
         async with self.checking:
-            if self.checked < oldest and not self.retired.is_set():
+            if self.checked < oldest and await self._is_wanted():
                 try:
                     await self._learn_tools(client)
                 except (MCPError, Refusal):
                     self.retire()
-                await self._retire_if_edited()
         if self.retired.is_set():
             raise Gone
 
     async def _learn_tools(self, client: Client) -> None:
         started = time.monotonic()
         await _in_database(self.server.store_tools, await definitions_of(client))
-        self.tools = {tool.name: tool for tool in await _in_database(list, self.server.tools.filter(listed=True))}
+        self.tools = await _in_database(lambda: {tool.name: tool for tool in self.server.tools.filter(listed=True)})
         self.checked = started
 
-    async def _retire_if_edited(self) -> None:
-        stored = await _in_database(McpServer.objects.filter(pk=self.server_id).first)
-        if stored is None or stored.address != self.server.address:
-            self.retire()
+    async def _is_wanted(self) -> bool:
+        """Retires it if its server has been edited or deleted."""
+        if not self.retired.is_set():
+            stored = await _in_database(McpServer.objects.filter(pk=self.server_id).first)
+            if stored is None or stored.address != self.server.address:
+                self.retire()
+        return not self.retired.is_set()
 
     async def _live(self) -> None:
         with tempfile.TemporaryFile("a+", errors="replace") as stderr:
@@ -141,7 +143,7 @@ class Connection:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.retired.wait(), CHECK_SECONDS)
             with suppress(db.Error):  # an outage of Hydra's database is no reason to cut calls off
-                await self._retire_if_edited()
+                await self._is_wanted()
             stderr.truncate(0)
         self.retire()
         while self.callers:
@@ -162,7 +164,7 @@ async def survey(server: McpServer) -> None:
     connection.retire()  # opening it stores the tools
     await connection.task
     if connection.client is None:
-        raise Refusal(connection.problem)
+        raise Refusal(f"{connection.problem} Check the {'URL and headers' if server.url else 'command and variables'}.")
 
 
 async def _in_database(work: Callable[..., T], *args: Any) -> T:

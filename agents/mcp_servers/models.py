@@ -51,7 +51,7 @@ class McpServer(models.Model):
             raise ValidationError("Give either a command or a URL.")
         if self.url and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", self.url):
             raise ValidationError({"url": "Write it as https://host/mcp. Credentials go in the headers."})
-        for field, parse in (("command", words_of), ("environment", pairs_of), ("headers", pairs_of)):
+        for field, parse in (("command", words_of), ("environment", pairs_of), ("headers", headers_of)):
             try:
                 parse(getattr(self, field))
             except Refusal as refusal:
@@ -128,3 +128,11 @@ def pairs_of(secret: Secret) -> dict[str, str]:
     if not all(re.fullmatch(r"[\w-]+=.*", word, re.ASCII) for word in words):
         raise Refusal('Write NAME=value, with spaces between pairs, and quotes around a value with spaces: A="b c".')
     return dict(word.split("=", 1) for word in words)
+
+
+def headers_of(secret: Secret) -> dict[str, str]:
+    """Checked here, because the HTTP library's complaint would quote the secret."""
+    headers = {name: value.strip() for name, value in pairs_of(secret).items()}
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise Refusal("A header has an unusual character. Copy it again.")
+    return headers

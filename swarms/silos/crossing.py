@@ -21,7 +21,7 @@ from swarms.silos.silo import Silo, pick
 if TYPE_CHECKING:
     from swarms.engine.assembly import Setup
 
-KEPT = (write_note.name, "query_results")
+KEPT = (write_note.name, "query_results", "start_rail", "submit_evidence")
 TO_A_PEER = ("dispatch_message", "delegate")
 WARNING = "This agent may have seen findings from silos. Approve only if none of this gives one silo's data to another."
 
