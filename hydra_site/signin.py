@@ -6,6 +6,7 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.errors import Refusal
 from hydra_site.address import dashboard_url
 
 
@@ -23,6 +24,19 @@ def first_admin() -> User | None:
         powers = {"is_staff": True, "is_superuser": True}
         User.objects.get_or_create(username="admin", defaults={"password": make_password(None), **powers})
     return User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+
+
+def account(username: str | None) -> User:
+    """The person whom a command names, or else the first administrator."""
+    admin = first_admin()
+    user = User.objects.filter(username=username, is_active=True).first() if username else admin
+    if user is None:
+        raise Refusal(
+            f"No active account is named {username!r}. Add it in the admin, under Users."
+            if username
+            else "No administrator is active. Make one with the `createsuperuser` command."
+        )
+    return user
 
 
 def link_for(user: User) -> str:

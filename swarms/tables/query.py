@@ -20,10 +20,12 @@ from swarms.tables.sql import AnyMatches, Matches
 __all__ = [
     "Query",
     "Selection",
+    "counted_page",
     "fetch_rows",
     "group_rows",
     "page_of",
     "parse_filter",
+    "row_keys",
     "select_leads",
     "select_results",
 ]
@@ -61,6 +63,19 @@ def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
 def page_of(rows: QuerySet[Row], offset: int, limit: int) -> list[Row]:
     """A slice of the rows. Only their keys are sorted, which is much quicker than sorting them whole."""
     return fetch_rows(rows.model, list(rows.values_list("pk", flat=True)[offset : offset + limit]))
+
+
+def counted_page(rows: QuerySet[Row], window: slice, searched: bool) -> tuple[int, list[Row]]:
+    """How many rows there are, and those in the window."""
+    keys = row_keys(rows, searched)
+    count = len(keys) if isinstance(keys, list) else keys.count()
+    return count, fetch_rows(rows.model, list(keys[window]))
+
+
+def row_keys(rows: QuerySet[Row], searched: bool) -> "list[int] | QuerySet[Row, int]":
+    """A search reads every row, so it is run once, not once to count and again to page."""
+    keys = rows.values_list("pk", flat=True)
+    return list(keys) if searched else keys
 
 
 class Selection:

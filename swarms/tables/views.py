@@ -14,7 +14,7 @@ from swarms.models import LeadRow, Result, Swarm
 from swarms.tables import wording
 from swarms.tables.columns import Columns
 from swarms.tables.export import FORMATS, download
-from swarms.tables.query import Query, fetch_rows, select_leads, select_results
+from swarms.tables.query import Query, fetch_rows, row_keys, select_leads, select_results
 from swarms.web.access import visible_mission
 
 PAGE_SIZE = 25
@@ -28,9 +28,7 @@ def results(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
         rows: QuerySet[Any] = select_leads(swarm, query) if leads else select_results(swarm, query)
     except Refusal as refusal:
         return render(request, "tables/results.html", context | {"problem": str(refusal)})
-    keys = rows.values_list("pk", flat=True)
-    # A search reads every row, so it is run once, not once to count and again to page.
-    page = Paginator(list(keys) if query.search else keys, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(row_keys(rows, bool(query.search)), PAGE_SIZE).get_page(request.GET.get("page"))
     shown = fetch_rows(rows.model, list(page))
     context |= {
         "page": page,

@@ -5,7 +5,6 @@ from functools import wraps
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -14,10 +13,11 @@ from agents.errors import Refusal
 from swarms.engine.bulk import storable
 from swarms.findings.fields import parse_fields
 from swarms.missions import control
+from swarms.missions.deletion import delete_mission
 from swarms.missions.launch import Launch, launch
+from swarms.missions.sharing import share_with, unshare
 from swarms.models import Mission
 from swarms.web.access import controlled_mission, refusal_as_message, toast, user_of
-from swarms.web.deletion import delete_mission
 
 
 class BudgetForm(forms.Form):
@@ -75,11 +75,12 @@ def share(request: HttpRequest, mission_id: str) -> HttpResponse:
     mission = controlled_mission(request, mission_id)
     name, problem = storable(request.POST.get("username", "")).strip(), ""
     if "remove" in request.POST:
-        mission.shared_with.remove(*mission.shared_with.filter(username=name))
-    elif person := User.objects.filter(username=name, is_active=True).first():
-        mission.shared_with.add(person)
+        unshare(mission, name)
     elif request.method == "POST":
-        problem = f"Nobody signs in as “{name}”. Check the spelling, or ask staff to add them."
+        try:
+            share_with(mission, name)
+        except Refusal as refusal:
+            problem = str(refusal)
     context = {"mission": mission, "people": mission.shared_with.order_by("username"), "problem": problem}
     return render(request, "web/mission/share.html", context | {"name": name if problem else ""})
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from swarms.mail.mesh import RADIUS, mesh_of
 from swarms.mail.models import Conversation, Mailbox, Message
-from swarms.web.deletion import delete_mission
+from swarms.missions.deletion import delete_mission
 from tests.support.browser import assert_accessible
 from tests.support.mail import by_name, mail, quiet, team
 from tests.support.simulator import say
