@@ -107,8 +107,9 @@ class Mission(Metered):
         return f"/missions/{self.pk}/"
 
     def later_relatives(self) -> MissionQuerySet:
-        """The missions that have joined its budget since, oldest first."""
-        return Mission.objects.filter(budget=self.budget_id, created__gt=self.created).order_by("created")
+        """The missions that mail has started on its budget since, oldest first."""
+        later = Mission.objects.filter(budget=self.budget_id, created__gt=self.created, options__has_key="mail")
+        return later.order_by("created")
 
     @cached_property
     def head(self) -> Head:
