@@ -96,6 +96,7 @@ class Installation:
         self.folder, self.workspace = folder, folder / "workspace"
         self.workspace.mkdir()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(PROVIDER_VARIABLES)}
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # users' commands start from cached bytecode
         self.env = inherited | {"HYDRA_HOME": str(folder / "home")} | env
 
     def start(self, *arguments: object) -> AbstractContextManager["subprocess.Popen[str]"]:
@@ -109,12 +110,17 @@ class Installation:
             sys.exit(done.stderr)
         return done.stdout
 
+    def files(self, count: int) -> str:
+        """Puts that many small files in the workspace, and returns their glob."""
+        if not (folder := self.workspace / f"src{count}").exists():
+            folder.mkdir()
+            for number in range(count):
+                (folder / f"module{number}.py").write_text(TARGET_TEXT)
+        return f"{folder.name}/*.py"
+
     def map(self, targets: int, *options: object) -> Outcome:
         """One swarm over that many small files."""
-        (folder := self.workspace / f"src{targets}").mkdir(exist_ok=True)
-        for number in range(targets):
-            (folder / f"module{number}.py").write_text(TARGET_TEXT)
-        return self.mission("map", "Find what could go wrong.", "--glob", f"{folder.name}/*.py", *options)
+        return self.mission("map", "Find what could go wrong.", "--glob", self.files(targets), *options)
 
     def mission(self, *arguments: object) -> Outcome:
         began = time.time()
