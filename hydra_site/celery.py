@@ -16,6 +16,7 @@ app.conf.update(
     task_default_queue="hydra",
     task_ignore_result=True,
     task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # there are none, but Celery warns unless it is set
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
 )

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from django.db import transaction
 from django.db.models import F
 
-from agents.errors import Interruption, Refusal
+from agents.errors import Interruption
 from swarms.engine import jobs
 from swarms.engine.batch import Batch
 from swarms.engine.closing import close_on_quorum
 from swarms.engine.purse import Purse
-from swarms.engine.transactions import in_writer, locked
+from swarms.engine.settling import abandon
+from swarms.engine.transactions import DATABASE_DOWN, in_writer, locked
 from swarms.models import Job, Mission, Swarm
 
 if TYPE_CHECKING:
@@ -41,33 +42,40 @@ class Claim:
     async def commit(self) -> None:
         await self.transact(lambda mission: None)
 
+    async def renew(self) -> None:
+        """Keep the lease of a job that has gone quiet, and free the budget that it is not using."""
+        idle = {f"escrow_{unit}": 0 for unit, purse in self.purses.items() if purse.give_up_if_idle()}
+        await self.transact(lambda mission: idle and Job.objects.filter(pk=self.job.pk).update(**idle))
+
     async def transact(self, work: Callable[[Mission], T]) -> T:
         """Store all steps so far and run `work`, in one transaction under the mission's lock.
 
-        A Refusal from `work` undoes only what `work` did.
+        An error from `work` undoes only what `work` did.
         """
         batch, self.batch = self.batch, Batch()
         self.last_write = time.monotonic()
         outcome = await in_writer(self._write, batch, self.engine.gateway.gauges(), work)
-        if isinstance(outcome, Refusal):
+        if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
-    def _write(self, batch: Batch, gauges: list[dict[str, Any]], work: Callable[[Mission], T]) -> T | Refusal:
+    def _write(self, batch: Batch, gauges: list[dict[str, Any]], work: Callable[[Mission], T]) -> T | Exception:
         if self.lost:
             raise ClaimLost
         # Until this batch is known to be stored, no later one may follow it: that would leave a gap in a history.
         self.lost = True
-        with locked(self.job.mission_id) as mission:
-            self._renew(batch)
-            batch.store(mission, self.swarm, gauges)
-            try:
-                with transaction.atomic():
-                    outcome: T | Refusal = work(mission)
-            except Refusal as refusal:
-                outcome = refusal
-            if self.swarm and batch.findings:
-                close_on_quorum(self.swarm)
+        try:
+            with locked(self.job.mission_id) as mission:
+                self._renew(batch)
+                batch.store(mission, self.swarm, gauges)
+                outcome = _undone_on_error(work, mission)
+                if self.swarm and batch.findings:
+                    close_on_quorum(self.swarm)
+        except (ClaimLost, *DATABASE_DOWN):
+            raise
+        except Exception as error:
+            abandon(self.job, error)
+            raise ClaimLost from error
         self.lost = False
         return outcome
 
@@ -75,3 +83,13 @@ class Claim:
         spent = {f"escrow_{unit}": F(f"escrow_{unit}") - amount for unit, amount in batch.spent.items()}
         if not Job.objects.filter(pk=self.job.pk, token=self.job.token).update(due=jobs.lease_end(), **spent):
             raise ClaimLost
+
+
+def _undone_on_error(work: Callable[[Mission], T], mission: Mission) -> T | Exception:
+    try:
+        with transaction.atomic():
+            return work(mission)
+    except DATABASE_DOWN:
+        raise
+    except Exception as error:
+        return error

@@ -1,5 +1,6 @@
 """Numbered events: stored with the change that they describe, then offered to browsers."""
 
+import asyncio
 import logging
 import time
 from typing import Any
@@ -11,6 +12,8 @@ from swarms.engine.background import in_background
 from swarms.models import Event, Mission
 
 log = logging.getLogger(__name__)
+
+PUBLISH_SECONDS = 2  # or messages would pile up behind a Redis that hangs
 
 
 def emit(mission_id: str, kind: str, **data: object) -> None:
@@ -35,6 +38,7 @@ async def publish(group: str, message: dict[str, Any]) -> None:
 
     try:
         if layer := get_channel_layer():
-            await layer.group_send(group, message)
+            async with asyncio.timeout(PUBLISH_SECONDS):
+                await layer.group_send(group, message)
     except Exception as error:  # browsers fill any gap from the database
         log.debug("An event was not published: %s", error)

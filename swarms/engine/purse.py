@@ -47,6 +47,13 @@ class Purse:
         if spent:
             self.claim.batch.spent[self.unit] += spent
 
+    def give_up_if_idle(self) -> bool:
+        """Empty the purse unless a call draws on it. The caller clears the escrow in its next write."""
+        if self.calls_out or self.queue.locked() or not self.available:
+            return False
+        self.available = 0
+        return True
+
     async def _top_up(self, amount: float) -> None:
         # Give the surplus back first, so that two jobs never wait on each other's.
         self.available = 0

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from agents.errors import Interruption, Refusal
 from agents.tools.tool import Wait
@@ -30,10 +31,10 @@ def settle(job: Job, outcome: Outcome, mission: Mission) -> None:
         jobs.finish(job)
 
 
-def abandon(job_id: int, error: Exception) -> None:
+def abandon(job: Job, error: Exception) -> None:
     """A write that fails for no passing reason would fail on every worker, each time paying for its calls again."""
-    if job := Job.objects.filter(pk=job_id).first():
-        with locked(job.mission_id) as mission:
+    with suppress(Mission.DoesNotExist), locked(job.mission_id) as mission:
+        if Job.objects.filter(pk=job.pk, token=job.token).exists():
             _fail(job, error, mission)
 
 

@@ -23,14 +23,15 @@ class Sweep:
     watched: set[str]
 
 
-def sweep(held: Collection[int]) -> Sweep:
+def sweep(held: Collection[int], backlogs: tuple[str, ...]) -> Sweep:
+    """`backlogs` begin the keys of the shards that this worker has no room for."""
     now = time.time()
     late = Q(state__in=(Job.State.QUEUED, Job.State.RUNNING), due__lt=now)
     may_go_on, overdue = {}, []
-    columns = ("pk", "token", "state", "reason", "afterwards", "mission_id", "mission__status", "mission__folder")
-    for pk, token, state, reason, afterwards, mission_id, status, folder in Job.objects.filter(
-        late | Q(pk__in=held)
-    ).values_list(*columns):
+    rows = Job.objects.filter(late | Q(pk__in=held)).values_list(
+        "pk", "kind", "key", "token", "state", "reason", "afterwards", "mission", "mission__status", "mission__folder"
+    )
+    for pk, kind, key, token, state, reason, afterwards, mission_id, status, folder in rows:
         may_run = afterwards or status in Mission.ACTIVE
         if pk in held:
             if may_run:
@@ -38,15 +39,18 @@ def sweep(held: Collection[int]) -> Sweep:
             continue
         if state == Job.State.RUNNING:
             _expire(mission_id, pk)
-        if may_run and (not reason or _is_here(folder)):
+        if may_run and (not reason or _is_here(folder)) and not (kind == "shard" and key.startswith(backlogs)):
             overdue.append(pk)
     watched = set(Watch.objects.filter(until__gt=now).values_list("pk", flat=True)) if held else set()
     return Sweep(may_go_on, sorted(overdue)[:CLAIMS_PER_SWEEP], watched)
 
 
-def claim_job(job_id: int, worker: str) -> tuple[Job, Mission] | None:
+def claim_job(job_id: int, worker: str, backlogs: tuple[str, ...]) -> tuple[Job, Mission] | None:
     job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
     if job is None:
+        return None
+    if job.kind == "shard" and job.key.startswith(backlogs):
+        Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(due=0)  # for the next sweep of a worker with room
         return None
     with locked(job.mission_id) as mission:
         if mission.status not in Mission.ACTIVE and not job.afterwards:
@@ -59,6 +63,10 @@ def claim_job(job_id: int, worker: str) -> tuple[Job, Mission] | None:
         if mission.status == Mission.Status.QUEUED:
             set_status(mission, Mission.Status.RUNNING)
         return job, mission
+
+
+def end_lease(job: Job) -> None:
+    Job.objects.filter(pk=job.pk, token=job.token).update(due=0)
 
 
 def expire_all() -> None:

@@ -19,6 +19,9 @@ _writer = ThreadPoolExecutor(1, "hydra-writer")
 _readers = ThreadPoolExecutor(4, "hydra-reader")
 
 
+DATABASE_DOWN = (OperationalError, InterfaceError, InternalError)
+
+
 class Outage(Interruption):
     """The database did not answer."""
 
@@ -36,7 +39,7 @@ def in_writer(work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
 def _reconnecting(work: Callable[[*Args], T], *args: *Args) -> T:
     try:
         return work(*args)
-    except (OperationalError, InterfaceError, InternalError) as error:
+    except DATABASE_DOWN as error:
         connection.close()
         raise Outage(str(error)) from error
 

@@ -26,7 +26,7 @@ def sweep_time() -> float:
 
 def announce(job_id: int) -> None:
     if _has_listeners():
-        transaction.on_commit(lambda: _sender.submit(_send, job_id, sweep_time()))
+        transaction.on_commit(lambda: _sender.submit(_send, job_id, sweep_time()), robust=True)
 
 
 def _has_listeners() -> bool:

@@ -23,9 +23,9 @@ from swarms.engine.claim import Claim
 from swarms.engine.events import publish
 from swarms.engine.seats import Seats
 from swarms.engine.settling import Outcome, abandon, settle
-from swarms.engine.sweep import claim_job, sweep
-from swarms.engine.transactions import in_database, in_writer
-from swarms.models import Watch, Worker
+from swarms.engine.sweep import claim_job, end_lease, sweep
+from swarms.engine.transactions import Outage, in_database, in_writer
+from swarms.models import Job, Watch, Worker
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ class Engine:
         self.working: dict[Claim, asyncio.Task[Any]] = {}
         self.watched: dict[str, tuple[int, int]] = {}  # run id -> how much of it has been sent
         self.tasks: set[asyncio.Task[None]] = set()
+        self.claiming = asyncio.Lock()  # each claim changes what there is room for
         self.stopping = False
         self.chores = [
             asyncio.create_task(_repeat(seconds, chore))
@@ -79,20 +80,43 @@ class Engine:
 
     async def _take(self, job_id: int) -> None:
         try:
-            if claimed := await in_writer(claim_job, job_id, self.name):
+            async with self.claiming:
+                claimed = not self.stopping and await in_writer(claim_job, job_id, self.name, self._backlogs())
+            if claimed:
                 claim = Claim(self, *claimed)
-                closing = await self._work(claim)
-                await claim.transact(partial(settle, claim.job, closing))
+                await self._settle(claim, await self._work(claim))
         except Interruption as interruption:
             log.info("Job %s is left to its next worker: %r", job_id, interruption)
+        except Exception:
+            log.exception("Job %s could not be taken", job_id)
+
+    def _backlogs(self) -> tuple[str, ...]:
+        """Swarms with targets here that have yet to start. In a fleet, their other shards are left to other workers."""
+        if not settings.HYDRA_REDIS_URL:
+            return ()
+        starting = [claim.job.key for claim in self.working if claim.job.kind == "shard" and not claim.journals]
+        full = [str(swarm_id) for swarm_id, seats in self.seats.items() if seats.turn.locked()]
+        return tuple(f"{key.partition(':')[0]}:" for key in starting + full)
+
+    async def _settle(self, claim: Claim, outcome: Outcome) -> None:
+        try:
+            await claim.transact(partial(settle, claim.job, outcome))
+        except Interruption:
+            await self._let_go(claim.job)
         except Exception as error:
-            await in_writer(abandon, job_id, error)
+            await in_writer(abandon, claim.job, error)
+
+    async def _let_go(self, job: Job) -> None:
+        """End a lease that an outage has broken as soon as the database is back, rather than let it run out."""
+        while not self.stopping:
+            with suppress(Outage):
+                return await in_writer(end_lease, job)
+            await asyncio.sleep(SWEEP_SECONDS)
 
     async def _work(self, claim: Claim) -> Outcome:
         if self.stopping:
             return Interruption()
-        handler: hooks.Handler = import_string(hooks.JOB_KINDS[claim.job.kind])
-        self.working[claim] = task = asyncio.ensure_future(handler(claim))
+        self.working[claim] = task = asyncio.create_task(_handle(claim))
         try:
             return await task
         except (asyncio.CancelledError, Exception) as error:
@@ -103,17 +127,14 @@ class Engine:
     async def _flush(self) -> None:
         stale = time.monotonic() - HEARTBEAT_SECONDS
         due = [claim for claim in self.working if claim.batch or claim.last_write < stale]
-        for claim, error in zip(
-            due, await asyncio.gather(*map(Claim.commit, due), return_exceptions=True), strict=True
-        ):
-            if isinstance(error, Exception):
+        writes = [claim.commit() if claim.batch else claim.renew() for claim in due]
+        for claim, error in zip(due, await asyncio.gather(*writes, return_exceptions=True), strict=True):
+            if error:
                 self._cancel(claim)
-                if not isinstance(error, Interruption):
-                    await in_writer(abandon, claim.job.pk, error)
 
     async def _sweep(self) -> None:
         held = list(self.working)
-        found = await in_database(sweep, {claim.job.pk for claim in held})
+        found = await in_database(sweep, {claim.job.pk for claim in held}, self._backlogs())
         for claim in held:
             if found.may_go_on.get(claim.job.pk) != claim.job.token:
                 self._cancel(claim)
@@ -137,6 +158,11 @@ class Engine:
         agents = sum(len(claim.journals) for claim in self.working)
         row = Worker(self.name, self.started, time.time(), len(self.working), agents, self.gateway.gauges())
         await in_writer(row.save)
+
+
+async def _handle(claim: Claim) -> Outcome:
+    handler: hooks.Handler = import_string(hooks.JOB_KINDS[claim.job.kind])
+    return await handler(claim)
 
 
 async def _tidy() -> None:
