@@ -146,7 +146,7 @@ async def _decide(agent: Agent, history: list[Step], place: str, call: ToolCall)
         return failure(call, CUT_OFF)
     if call.name != agent.closing_tool and on_last_step(history):
         return failure(call, "Not run: you have no steps left.")
-    context = replace(agent.context, history=history, origin=f"{agent.context.run_id}:{place}")
+    context = replace(agent.context, history=history, origin=f"{agent.context.run_id}:{place}", waits=[])
     try:
         return await agent.toolbox.authorize(call, context)
     except Refusal as refusal:

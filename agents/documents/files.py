@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from agents.errors import Refusal
 
@@ -59,9 +59,13 @@ def encoding_of(data: bytes) -> str:
     return encoding
 
 
-def text_of(data: bytes) -> str:
-    """Text, however it was saved."""
-    return as_utf8(data) or data.decode(encoding_of(data), "replace")
+def text_of(data: bytes, content_type: str = "") -> str:
+    """Text, however it was saved. Servers often name a charset by default, so valid UTF-8 outranks that."""
+    if text := as_utf8(data):
+        return text
+    with suppress(LookupError, ValueError):
+        return data.decode(content_type.lower().partition("charset=")[2].strip('"; ').replace("iso-8859-1", "cp1252"))
+    return data.decode(encoding_of(data), "replace")
 
 
 def as_utf8(data: bytes) -> str | None:

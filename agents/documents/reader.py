@@ -89,13 +89,21 @@ async def read_text(real_path: str, status: os.stat_result, home: Path, check: C
 
 
 async def text_from_bytes(data: bytes, content_type: str = "", url: str = "") -> Text:
-    """The readable text of a download: a web page's main content, a PDF's pages, or plain text."""
+    """The readable text of a download: a web page's, a PDF's pages, or plain text. Refused if it has none."""
     with explained(url or "the download"):
         if len(data) > MAX_TEXT_BYTES:
             raise Refusal(f"it is larger than the limit of {MAX_TEXT_BYTES // MB} MB.")
-        pages = await EXTRACTORS.run(EXTRACT_SECONDS, _download_pages, data, content_type.lower(), url)
+        pages = await EXTRACTORS.run(EXTRACT_SECONDS, _download_pages, data, content_type.lower())
         await _recognise(data, pages)
+        if not any(page.text.strip() for page in pages):
+            raise Refusal("it is empty, or has no text.")
         return await EXTRACTORS.run(EXTRACT_SECONDS, _indexed, pages)
+
+
+def is_html(data: bytes, content_type: str) -> bool:
+    if content_type:
+        return "html" in content_type.lower() and not data.startswith(b"%PDF-")
+    return data.lstrip().startswith(b"<")
 
 
 def stored_text(real_path: str, kind: str, entry: Path | None) -> Text | None:
@@ -183,7 +191,7 @@ def _recognise_page(source: str | bytes, number: int) -> str:
         raise Refusal(f"page {number} could not be recognised.") from error
 
 
-def _download_pages(data: bytes, content_type: str, url: str) -> list[Page]:
+def _download_pages(data: bytes, content_type: str) -> list[Page]:
     from agents.documents.html import readable_text
 
     if data.startswith(b"%PDF-") or "pdf" in content_type:
@@ -192,6 +200,5 @@ def _download_pages(data: bytes, content_type: str, url: str) -> list[Page]:
         return extract("xlsx", data)
     if "wordprocessingml" in content_type:
         return [replace(page, unread=False) for page in extract("docx", data)]
-    if "html" in content_type or (not content_type and data.lstrip().startswith(b"<")):
-        return [Page(readable_text(data, url))]
-    return [Page(text_of(data))]
+    text = text_of(data, content_type)
+    return [Page(readable_text(text) if is_html(data, content_type) else text)]

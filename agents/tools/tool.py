@@ -37,6 +37,7 @@ class Context(Struct, frozen=True):
     history: Sequence[Step] = ()
     origin: str = ""  # names the current call, the same after a restart: the key of its side effect
     output_limit: int = 50_000  # characters that one result may add to this model's context
+    waits: list[float] = []  # seconds that the current call spent in queues, which spend no lease
 
     def need(self, kind: type[Resource], missing: str = "This mission has no such resource.") -> Resource:
         if kind not in self.resources:

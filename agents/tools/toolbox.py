@@ -78,34 +78,36 @@ class Toolbox:
 async def perform(call: ToolCall, invocation: Invocation) -> ToolMessage | Wait:
     """Run an authorized call. Whatever goes wrong becomes a message that the model can act on."""
     tool, started = invocation.tool, time.time()
+    waits = invocation.context.waits
     try:
         async with asyncio.timeout(tool.timeout):
             output = await tool.run(invocation.context, invocation.arguments)
     except Refusal as refusal:
-        return failure(call, str(refusal), started)
+        return failure(call, str(refusal), started, waits)
     except TimeoutError:
-        return failure(call, f"{tool.name} did not finish within {tool.timeout:g} seconds.", started)
+        return failure(call, f"{tool.name} did not finish within {tool.timeout:g} seconds.", started, waits)
     except Interruption:
         raise
     except Exception as error:
         log.exception("The tool %s failed in run %s", tool.name, invocation.context.run_id)
-        return failure(call, f"{tool.name} failed unexpectedly ({type(error).__name__}).", started)
-    return _message(call, output, started) if isinstance(output, Output) else output
+        return failure(call, f"{tool.name} failed unexpectedly ({type(error).__name__}).", started, waits)
+    return _message(call, output, started, waits) if isinstance(output, Output) else output
 
 
-def failure(call: ToolCall, text: str, started: float | None = None) -> ToolMessage:
-    return ToolMessage(call.id, call.name, text, is_error=True, timing=_timing(started or time.time()))
+def failure(call: ToolCall, text: str, started: float | None = None, waits: Iterable[float] = ()) -> ToolMessage:
+    return ToolMessage(call.id, call.name, text, is_error=True, timing=_timing(started or time.time(), waits))
 
 
-def _message(call: ToolCall, output: Output, started: float) -> ToolMessage:
+def _message(call: ToolCall, output: Output, started: float, waits: Iterable[float]) -> ToolMessage:
     return ToolMessage(
         call.id, call.name, output.text, False, output.final, output.data, output.passages, output.extent,
-        _timing(started),
+        _timing(started, waits),
     )  # fmt: skip
 
 
-def _timing(started: float) -> Timing:
-    return Timing(round(started, 3), working=round(time.time() - started, 4))
+def _timing(started: float, waits: Iterable[float]) -> Timing:
+    queued = sum(waits)
+    return Timing(round(started, 3), round(queued, 4), working=round(max(time.time() - started - queued, 0), 4))
 
 
 def _may(level: Level, context: Context) -> bool:

@@ -134,11 +134,14 @@ class Folder:
         text = await self.text(place)
         return Outline(place.name, len(text.body), text.total_lines, text.blank_pages, text.spans(line_budget_chars))
 
-    def walk(self, path: str = "", glob: str = "") -> Iterator[str]:
-        """The workspace's files under `path`, sorted. `glob` is relative to `path`, and `*` stops at a slash."""
+    def walk(self, path: str = "", glob: str = "", ignored: list[str] | None = None) -> Iterator[str]:
+        """The workspace's files under `path`, sorted. `glob` is relative to `path`, and `*` stops at a slash.
+
+        The files and folders that only .gitignore kept out are added to `ignored`.
+        """
         if glob.startswith("/"):
             glob = self.layers(glob)[0].name
-        return (place.name for place in self._files(self.layers(path)[0], Glob.parse(glob)))
+        return (place.name for place in self._files(self.layers(path)[0], Glob.parse(glob), ignored))
 
     def files(self, path: str = "", glob: str = "") -> Iterator[Place]:
         """Like `walk`, with the packages' files too."""
@@ -165,7 +168,7 @@ class Folder:
                         found.append((entry.name + "/" * entry.is_dir(), place))
         return sorted(found, key=lambda pair: pair[0])
 
-    def _files(self, start: Place, glob: Glob) -> Iterator[Place]:
+    def _files(self, start: Place, glob: Glob, ignored: list[str] | None = None) -> Iterator[Place]:
         if not start.is_folder:
             yield from [start] if start.status and stat.S_ISREG(start.status.st_mode) else []
             return
@@ -174,13 +177,19 @@ class Folder:
             for child in stack[-1]:
                 if isinstance(child, Place):
                     yield child
+                elif isinstance(child, str):
+                    if ignored is not None:
+                        ignored.append(child)
                 else:
                     stack.append(self._children(*child))
                     break
             else:
                 stack.pop()
 
-    def _children(self, folder: Place, glob: Glob, ignores: Ignores) -> Iterator[Place | tuple[Place, Glob, Ignores]]:
+    def _children(
+        self, folder: Place, glob: Glob, ignores: Ignores
+    ) -> Iterator[Place | str | tuple[Place, Glob, Ignores]]:
+        """Files, the names of what is ignored, and folders to go into."""
         ignores = with_gitignore(ignores, folder.real, folder.name and folder.name + "/")
         try:
             entries = self.entries(folder)
@@ -190,11 +199,11 @@ class Folder:
             if name.casefold() in (".git", ".git/"):
                 continue
             if not name.endswith("/"):
-                if glob.matches(name) and not is_ignored(ignores, place.name):
-                    yield place
+                if glob.matches(name):
+                    yield place.name if is_ignored(ignores, place.name) else place
             # Only a link has a status here. Its files are listed where they really are.
             elif not place.status and (rest := glob.inside(name[:-1])).patterns:
-                yield from [] if is_ignored(ignores, place.name + "/") else [(place, rest, ignores)]
+                yield place.name + "/" if is_ignored(ignores, place.name + "/") else (place, rest, ignores)
 
     def _ignores_above(self, start: Place) -> Ignores:
         ignores: Ignores = ()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from agents.documents.formats import kind_of
 from agents.documents.pool import EXTRACTORS, SEARCHERS, Overran
@@ -65,26 +66,31 @@ async def read(context: Context, arguments: ReadArguments) -> Output:
     folder = folder_of(context)
     place = folder.locate(arguments.path)
     text = await folder.text(place, raw=bool(arguments.raw))
-    first, total = arguments.offset or 1, text.total_lines
-    if not total:
-        return Output("[The file is empty.]", extent=Extent(place.name, 1, 0, 0))
+    shown = excerpt(place.name, text, arguments.offset or 1, room_in(context), arguments.limit)
+    if text.from_markup:
+        return replace(shown, text=shown.text + "\n[This is the page's text. Set raw to see its HTML source.]")
+    if arguments.raw and kind_of(place.real) == "html" and (page := await folder.text(place)).from_markup:
+        # Coverage is counted in lines of the text, all of which are in the whole source.
+        whole = shown.extent == Extent(place.name, 1, text.total_lines, text.total_lines)
+        return replace(shown, extent=Extent(place.name, 1, page.total_lines, page.total_lines) if whole else None)
+    return shown
+
+
+def excerpt(source: str, text: Text, first: int, room: int, limit: int | None = None) -> Output:
+    """The lines from `first` on that fit in `room` characters, with the way to go on."""
+    if not (total := text.total_lines):
+        return Output("[The file is empty.]", extent=Extent(source, 1, 0, 0))
     if first > total:
-        raise Refusal(f"The offset {first} is past the end of {place.name}, which has {total} lines.")
-    last = min(first + min(arguments.limit or MAX_LINES, MAX_LINES) - 1, text.last_line_within(first, room_in(context)))
+        raise Refusal(f"The offset {first} is past the end of {source}, which has {total} lines.")
+    last = min(first + min(limit or MAX_LINES, MAX_LINES) - 1, text.last_line_within(first, room))
     start, end = text.extent_of(first, last)
     shown = text.body[start:end]
     if last < total:
         shown += f"\n[Lines {first}-{last} of {total}. Use offset={last + 1} to continue.]"
         if text.is_folded_before(end):
             shown += f"\n[A line of over {LONGEST_LINE} characters counts as several.]"
-    if text.from_markup:
-        shown += "\n[This is the page's text. Set raw to see its HTML source.]"
-    passages = [Passage(place.name, left - start, right - start, *at) for left, right, *at in text.verbatim(start, end)]
-    extent: Extent | None = Extent(place.name, first, last, total, text.blank_pages)
-    if arguments.raw and kind_of(place.real) == "html" and (page := await folder.text(place)).from_markup:
-        # Coverage is counted in lines of the text, all of which are in the whole source.
-        extent = Extent(place.name, 1, page.total_lines, page.total_lines) if (first, last) == (1, total) else None
-    return Output(shown, passages=tuple(passages), extent=extent)
+    passages = [Passage(source, left - start, right - start, *at) for left, right, *at in text.verbatim(start, end)]
+    return Output(shown, passages=tuple(passages), extent=Extent(source, first, last, total, text.blank_pages))
 
 
 @tool(LsArguments)

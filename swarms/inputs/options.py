@@ -1,6 +1,6 @@
 """Launch choices that features bring. One small form serves the page, the terminal and the API."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,6 +11,7 @@ from agents.errors import Refusal
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
+    from swarms.inputs.service import Plan
     from swarms.missions.launch import Launch
 
 
@@ -31,6 +32,11 @@ class LaunchOption(forms.Form):
         """Called on every preview and launch, so it stores nothing. It may raise `Refusal`."""
         chosen = {key: value for key, value in self.cleaned_data.items() if value}
         return replace(launch, options=launch.options | {self.name: chosen}) if chosen else launch
+
+    @classmethod
+    def warnings(cls, plan: "Plan") -> Iterable[str]:
+        """What the preview should say about this launch."""
+        return ()
 
     @classmethod
     def initial_from(cls, stored: Any) -> dict[str, Any]:

@@ -5,20 +5,21 @@ from collections.abc import Iterable, Iterator
 
 from agents.documents.formats import unreadable_reason
 from agents.errors import Refusal
+from agents.internet.sites import is_address
 from agents.tools.catalog import tools_named
 from agents.workspace.folder import Folder
 from swarms.findings.values import Target
+from swarms.inputs.options import OPTIONS
 from swarms.inputs.service import Plan
 from swarms.inputs.targets import Skipped
 
-URL = re.compile(r"https?://|www\.|[\w.-]+\.(com|org|net|io)(/|$)", re.IGNORECASE)
 FILE_NAME = re.compile(r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|py|ts|go|rs|java)$", re.IGNORECASE)
 
 
 def kind_of(target: Target) -> str:
     if target.size:
         return "file"
-    return "url" if URL.match(target.name) else "file" if FILE_NAME.search(target.name) else "text"
+    return "url" if is_address(target.name) else "file" if FILE_NAME.search(target.name) else "text"
 
 
 def reach_warnings(plan: Plan) -> Iterator[str]:
@@ -34,8 +35,11 @@ def reach_warnings(plan: Plan) -> Iterator[str]:
             yield f"The head {head.name} cannot {ability}. Choose one that has the {tool} tool."
     if "file" in kinds and not plan.files.folder:
         yield "Some targets are files, but the mission has none to read. Choose a workspace, or upload them."
-    if kinds == {"text"} and not plan.files.folder and not tools.keys() & {"web_search", "fetch_url", "sql"}:
+    has_data = plan.files.folder or "silos" in plan.launch.options
+    if kinds == {"text"} and not has_data and not tools.keys() & {"web_search", "fetch_url", "sql"}:
         yield f"The head {head.name} has no files and no web access, so it can use only each row and what it knows."
+    for option in OPTIONS:
+        yield from option.warnings(plan)
 
 
 def unreadable(targets: Iterable[Target], folder: Folder) -> Iterator[Skipped]:

@@ -22,6 +22,8 @@ from swarms.inputs.request import LaunchRequest
 from swarms.inputs.targets import Skipped, TargetList, check_count
 from swarms.inputs.uploads import upload_files
 
+IGNORED = "listed in .gitignore"
+
 
 @dataclass(frozen=True)
 class Files:
@@ -85,13 +87,16 @@ def matching_files(glob: str, files: Files) -> TargetList:
     if not files.folder:
         raise Refusal("A pattern needs files to match. Choose a workspace, or upload some.")
     found = TargetList()
-    for name in files.folder.walk(glob=glob):
+    ignored: list[str] = []
+    for name in files.folder.walk(glob=glob, ignored=ignored):
         found.targets.append(with_size(Target(name), files.folder))
         check_count(len(found.targets))
     if files.bundle:
         taken, pattern = {target.name for target in found.targets}, Glob.parse(glob)
         left = (file.path for file in bundle_files(files.bundle) if file.path not in taken)
         found.skipped = [Skipped(path, why_left_out(path, pattern)) for path in left]
+    else:
+        found.skipped = [Skipped(path, IGNORED) for path in ignored]
     return found
 
 
@@ -101,7 +106,7 @@ def why_left_out(path: str, pattern: Glob) -> str:
         pattern = pattern.inside(folder)
     if not pattern.matches(name):
         return "does not match the pattern"
-    return "may hold a secret" if is_secret(path) else "listed in .gitignore"
+    return "may hold a secret" if is_secret(path) else IGNORED
 
 
 def with_size(target: Target, folder: Folder) -> Target:

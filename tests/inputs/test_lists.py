@@ -120,6 +120,15 @@ def test_only_a_guessed_encoding_is_pointed_out():
     assert not any(read_bytes(SAVED[way], ".csv", Pick()).warnings for way in ("bom and crlf", "unicode text"))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("company\nØrsted\nNestlé\nMüller\n", "cp1252"), ("Škoda\nŘízení\nČEZ\n", "cp1250"), ("Газпром\n", "cp1251")],
+)
+def test_a_list_that_could_be_read_two_ways_is_refused(text, encoding):
+    with pytest.raises(Refusal, match=r"not UTF-8.*could also be.*CSV UTF-8"):
+        read_bytes(text.encode(encoding), ".txt", Pick())
+
+
 def test_what_is_left_out_is_listed():
     found = from_csv("Report\nname,city\n,Paris\nAcme,Oslo\n")
     assert found.skipped == [("Row 1: Report", "above the headings"), ("Row 3: Paris", "nothing in “name”")]

@@ -53,6 +53,16 @@ def test_the_preview_accounts_for_every_uploaded_file(ada):
     assert not Mission.objects.exists()
 
 
+def test_the_preview_lists_what_gitignore_kept_out_of_a_folder(tmp_path):
+    (tmp_path / "build").mkdir()
+    for name in ("a.txt", "old.txt", "old.md", "build/b.txt"):
+        (tmp_path / name).write_text("A")
+    (tmp_path / ".gitignore").write_text("old.*\nbuild/")
+    found = preview(mapping(folder=tmp_path, glob="**/*.txt")).found
+    assert [target.name for target in found.targets] == ["a.txt"]
+    assert found.skipped == [("build/", "listed in .gitignore"), ("old.txt", "listed in .gitignore")]
+
+
 def test_the_preview_says_what_the_head_cannot_reach(tmp_path):
     assert "fetch_url" in preview(mapping(head="reviewer", targets=["https://a.example"])).warnings[0]
     assert "only each row" in preview(mapping(head="reviewer", targets=["Acme"])).warnings[0]

@@ -45,15 +45,27 @@ def read_bytes(data: bytes, suffix: str, pick: Pick) -> TargetList:
     if suffix in WORKBOOKS:
         return read_sheets(workbook_rows(data), pick)
     text = text_of(data)
+    is_unicode = as_utf8(data) is not None or b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    warnings = [] if is_unicode else [checked_guess(data, text)]
     found = read_text(text, pick, suffix)
-    # Nothing in such a file says whether a byte is Ø or Ř, so the person gets to see the guess.
-    if as_utf8(data) is None and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        guessed = list(dict.fromkeys(word for word in re.split(r'[\s,;|"]', text[:200_000]) if not word.isascii()))
-        found.warnings.append(
-            f"The file is not UTF-8, so its accents are a guess: {', '.join(guessed[:5])[:200] or 'see its rows'}. "
-            "If they look wrong, save it as CSV UTF-8."
-        )
+    found.warnings += warnings
     return found
+
+
+def checked_guess(data: bytes, text: str) -> str:
+    """A legacy file does not say whether a byte is Ø or Ř, so the detector must agree with the usual encoding."""
+    western = data.decode("cp1252", "replace")
+    if text != western:
+        lines = zip(western.splitlines(), text.splitlines(), strict=False)
+        one, other = next((pair for pair in lines if pair[0] != pair[1]), (western, text))
+        raise Refusal(
+            f"It is not UTF-8, and does not name its encoding: “{one[:80]}” could also be “{other[:80]}”. {SAVE_AS}"
+        )
+    accented = list(dict.fromkeys(word for word in re.split(r'[\s,;|"]', text[:200_000]) if not word.isascii()))
+    return (
+        f"The file is not UTF-8, so it was read as Windows-1252: {', '.join(accented[:5])[:200] or 'see its rows'}. "
+        "If that looks wrong, save it as CSV UTF-8."
+    )
 
 
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:
