@@ -7,6 +7,8 @@ import pytest
 
 from agents.heads.head import Head
 from agents.tools.catalog import TOOLS
+from agents.tools.tool import Output, tool
+from swarms.engine.deploying import Note
 from swarms.models import Run, StoredStep
 from tests.support.simulator import call, fail, raw, say
 
@@ -64,16 +66,16 @@ def test_the_parent_gets_the_digest_and_no_transcript(engine, simulator, files):
     assert "is worth" not in last.text
 
 
-@pytest.mark.parametrize("tool", EVERYTHING)
-def test_a_micro_agent_is_not_offered_a_parents_tool_and_is_refused_it(engine, simulator, files, tool):
-    attempt = call(tool, objective="More.", targets_from="*.txt", path="new.txt", content="x", head="general")
+@pytest.mark.parametrize("name", EVERYTHING)
+def test_a_micro_agent_is_not_offered_a_parents_tool_and_is_refused_it(engine, simulator, files, name):
+    attempt = call(name, objective="More.", targets_from="*.txt", path="new.txt", content="x", head="general")
     simulator.play(attempt, call("report", summary="Tried."))
     head = Head("greedy", tools=tuple(TOOLS), peers=("general",))
 
     mission = engine.map(head=head, **files(1))
 
-    assert tool not in simulator.requests[0].tools
-    assert simulator.requests[1].tool_results[0].startswith(f"You have no tool named {tool!r}")
+    assert name not in simulator.requests[0].tools
+    assert simulator.requests[1].tool_results[0].startswith(f"You have no tool named {name!r}")
     assert mission.swarms.count() == 1
 
 
@@ -212,3 +214,43 @@ def test_a_large_target_is_split_and_merged(engine, simulator, tmp_path):
     parts = Run.objects.filter(role="micro").count()
     assert (finding.status, finding.coverage, parts) == ("success", 1, 3)
     assert len(finding.disagreements["first"]) == parts
+
+
+def test_siblings_run_at_once_on_the_same_resources(engine, simulator, files, monkeypatch):
+    seen, everyone = [], asyncio.Barrier(14)
+
+    @tool(Note)
+    async def meet(context, note):
+        """Wait for the others."""
+        seen.append(context)
+        await everyone.wait()
+        return Output("Met.")
+
+    monkeypatch.setitem(TOOLS, "meet", meet)
+    simulator.play(lambda asked: call("report", summary="Met.") if asked.step else call("meet", text="Hello."))
+
+    mission = engine.map(head=Head("sociable", tools=("meet",)), **files(14))
+
+    assert statuses(mission) == ["success"] * 14
+    assert len({context.run_id for context in seen}) == 14
+    assert len({id(context.resources) for context in seen}) == 1
+
+
+@pytest.mark.parametrize("size", [14, 5000])
+def test_the_parent_grows_by_under_1000_tokens_at_any_size(engine, simulator, size):
+    def model(asked):
+        if not asked.is_micro:
+            return say("Done.") if asked.step else deploy(targets_from="mission")
+        number, prose = int(asked.target), f"Contract {asked.target} renews by itself and has no cap on liability. " * 9
+        found = {"fee": number * 1234.5, "party": f"Company {number}"}
+        report = call("report", summary=prose, fields=found, leads=[{"claim": prose, "confidence": number % 10 / 10}])
+        return fail(400, prose) if number % 7 == 0 else report
+
+    simulator.play(model)
+
+    engine.run(targets=map(str, range(size)), fields=["fee:number", "party:text"], budget_usd=100)
+
+    (digest,) = next(asked.tool_results for asked in reversed(simulator.requests) if asked.tool_results)
+    assert f"{size:,} targets" in digest
+    # A harsh count: a token for every four letters, and for every other character but a space.
+    assert len(re.findall(r"[A-Za-z]{1,4}|\S", digest)) < 1000
