@@ -1,5 +1,6 @@
 """How much of its target a micro-agent read, judged from its tool results and never from what it says."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from agents.steps import Extent, Reply, Step, ToolCall, ToolMessage, UserMessage
 from agents.tools.schema import decode_arguments
 
 _TARGET_LINE = re.compile(r"^Target: (.+)$", re.MULTILINE)
+_ROW_LINE = re.compile(r"\ATarget: .*\nThe rest of its row: (\{.*\})$", re.MULTILINE)
 _DECORATION = re.compile(r"^(https?://(www\.)?|www\.|\./)|/?(#.*)?$", re.IGNORECASE)
 
 
@@ -52,8 +54,16 @@ def _measure(extents: list[Extent], span: tuple[int, int] | None) -> Reading:
 
 
 def _target(history: Sequence[Step]) -> str:
+    """The target's name or, where the agent went to a site in the target's row instead, that site."""
     briefing = next((step.text for step in history if isinstance(step, UserMessage)), "")
-    return match[1].strip() if (match := _TARGET_LINE.search(briefing)) else ""
+    name = match[1].strip() if (match := _TARGET_LINE.search(briefing)) else ""
+    if row := _ROW_LINE.search(briefing):
+        calls = (call for step in history if isinstance(step, Reply) for call in step.calls if call.name == "fetch_url")
+        fetched = [f"{place.casefold()}/" for call in calls for place in _places(call)]
+        for cell in (name, *json.loads(row[1]).values()):
+            if any(place.startswith(f"{_bare(cell).casefold()}/") for place in fetched):
+                return str(cell)
+    return name
 
 
 def _attempts(history: Sequence[Step], target: str) -> list[tuple[ToolMessage, bool]]:

@@ -19,7 +19,9 @@ FILE_NAME = re.compile(r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|
 def kind_of(target: Target) -> str:
     if target.size:
         return "file"
-    return "url" if is_address(target.name) else "file" if FILE_NAME.search(target.name) else "text"
+    if FILE_NAME.search(target.name) and not is_address(target.name):
+        return "file"
+    return "url" if any(map(is_address, (target.name, *target.cells.values()))) else "text"
 
 
 def reach_warnings(plan: Plan) -> Iterator[str]:

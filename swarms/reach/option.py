@@ -32,9 +32,9 @@ class WebAccess(LaunchOption):
         if "fetch_url" not in plan.head.tools:
             return
         targets, networks = [target for target in plan.found.targets[:CHECKED] if not target.size], listed_networks()
-        barred = [(t.name, why) for t in targets if is_address(t.name) and (why := _why_barred(t.name, networks))]
-        if barred:
-            yield f"Addresses that cannot be reached: {len(barred):,}. {barred[0][1]}"
+        addresses = (text for target in targets for text in (target.name, *target.cells.values()) if is_address(text))
+        if barred := [why for address in addresses if (why := _why_barred(address, networks))]:
+            yield f"Addresses that cannot be reached: {len(barred):,}. {barred[0]}"
         if allows_any_site(plan.launch.options) or any(sites_in(plan.launch.goal)):
             return
         siteless = [target.name for target in targets if not any(sites_of(target)) and not is_address(target.name)]

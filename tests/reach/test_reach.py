@@ -135,6 +135,8 @@ def test_the_preview_says_what_is_out_of_reach(engine):
     assert warnings("acme.de", "https://a.example/b.pdf", "http://127.0.0.1:1/") == ""
     assert "reached: 2. 127.0.0.2 is private" in warnings("http://127.0.0.2/", "ftp://a.example", "acme.de")
     assert "name no site: 1, such as “Acme”" in warnings("Acme", "acme.de", head="researcher")
+    sheet = "company\twebsite\nAcme\thttp://127.0.0.2/"
+    assert "is private" in warnings(pasted=sheet) and "cannot open web pages" in warnings(pasted=sheet, head="reviewer")
     assert warnings("Acme", options={"any_site": True}) == ""
 
 
