@@ -1,0 +1,22 @@
+from django.apps import AppConfig
+
+
+class TeamsConfig(AppConfig):
+    name = "swarms.teams"
+
+    def ready(self) -> None:
+        from swarms.engine import hooks
+        from swarms.teams import builder, finishing, retrying
+        from swarms.teams.models import MODE, is_team
+        from swarms.web import slots
+
+        hooks.JOB_KINDS[MODE] = "swarms.teams.conducting.work_on_team"
+        hooks.PREPARING += [finishing.equip_step, builder.equip_builder]
+        hooks.DELEGATE_ENDED.append(retrying.wake_team)
+        hooks.RETRYABLE.append(retrying.steps_to_retry)
+        hooks.REOPENING.append(retrying.reopen_steps)
+        slots.add(
+            slots.NavItem("Teams", "teams:list", "team", order=60),
+            slots.Panel("Team", "teams:panel", is_team, 60, ("team", "mission", "waiting", "step", "progress"), "top"),
+            slots.Panel("Proposed team", "teams:proposal_panel", builder.is_builder, refresh_on=("step", "mission")),
+        )

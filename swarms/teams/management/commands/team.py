@@ -1,0 +1,64 @@
+from pathlib import Path
+
+from django.core.management.base import CommandParser
+
+from agents.errors import Refusal
+from swarms.inputs.request import LaunchRequest
+from swarms.inputs.targets import Pick
+from swarms.models import Mission
+from swarms.teams.launching import start_team
+from swarms.teams.library import entries, find_entry
+from swarms.terminal.command import Options, WaitingCommand, print_json
+from swarms.terminal.console import say
+from swarms.terminal.outcome import show_table
+
+
+class Command(WaitingCommand):
+    help = "List the teams, or run one and wait for its result."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("action", choices=("list", "run"))
+        add("name", nargs="?", metavar="NAME", help="the team to run")
+        add("goal", nargs="?", metavar="GOAL", help="default: the team's own objective")
+        add("--workspace", type=Path, default=Path(), metavar="DIR", help="the folder or zip to work in (default: .)")
+        add("--targets", type=Path, metavar="FILE", help="the list, for a team with a step that takes one")
+        add("--column", default="", metavar="NAME", help="the column of that file that names the targets")
+        add("--model", default="", metavar="PROVIDER/MODEL", help="in place of every member's")
+        add("--budget", type=float, metavar="USD", help="a hard cap for the whole team (default: 5)")
+        add("--budget-tokens", type=int, metavar="N", help="the cap where the model's price is unknown")
+        super().add_arguments(parser)
+
+    def perform(self, options: Options) -> None:
+        if options["action"] == "list":
+            show_teams(options["json"])
+        elif not options["name"]:
+            raise Refusal("Name the team to run. `team list` shows them.")
+        elif options["out"] and options["targets"] and options["out"].resolve() == options["targets"].resolve():
+            raise Refusal("--out would overwrite the file of targets. Choose another name.")
+        else:
+            super().perform(options)
+
+    def begin(self, options: Options) -> Mission:
+        team = find_entry(options["name"], None).load()
+        request = LaunchRequest(
+            goal=options["goal"] or team.description,
+            folder=options["workspace"],
+            list_file=options["targets"],
+            pick=Pick(options["column"]),
+            model=options["model"],
+            budget_usd=options["budget"],
+            budget_tokens=options["budget_tokens"],
+        )
+        return start_team(team, request)
+
+
+def show_teams(as_json: bool) -> None:
+    found = entries(None)
+    if as_json:
+        print_json([{"name": e.name, "origin": e.origin, "team": e.team, "problem": e.problem or None} for e in found])
+    elif found:
+        rows = [[e.name, e.origin, e.team.description if e.team else f"Cannot run: {e.problem}"] for e in found]
+        show_table(["name", "from", "objective"], rows)
+    else:
+        say("There are no teams yet. Install one with `registry install`, or put its folder under teams/.")
