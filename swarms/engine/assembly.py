@@ -47,6 +47,7 @@ class Setup:
     resources: dict[type, object]
     sections: list[str]  # of the system prompt
     approver: Approver = nobody_to_ask
+    closing_tool: str | None = None  # the call that ends it; without one, it ends by answering in text
     # Changes one micro-agent's clone of the context. It runs on the loop, so it may not use the ORM.
     bind: Callable[[Context, Target], Context] | None = None
 
@@ -74,7 +75,7 @@ def prepare(claim: Claim, run: Run | None, swarm: Swarm | None) -> tuple[Setup, 
     if (root := mission_root(mission)) or head.dir:
         setup.resources[Folder] = Folder(root, home=settings.HYDRA_HOME, mounts=[Path(head.dir)] if head.dir else [])
     if swarm:
-        setup.tools["report"] = report_tool(swarm.fields)
+        setup.tools["report"], setup.closing_tool = report_tool(swarm.fields), "report"
     for adjust in hooks.PREPARING:
         adjust(setup)
     try:
@@ -98,4 +99,4 @@ async def assemble(setup: Setup, model: MeteredModel) -> Agent:
         prefix_size = len(system.encode()) + len(bulk.as_json(toolbox.specs))
         room = (window - max_output) * BYTES_PER_TOKEN - prefix_size
         context = replace(context, output_limit=min(max(room // 3, SMALLEST_OUTPUT), LARGEST_OUTPUT))
-    return Agent(model, prefix, toolbox, context, lease, max_output, room, "report" if swarm else None)
+    return Agent(model, prefix, toolbox, context, lease, max_output, room, setup.closing_tool)

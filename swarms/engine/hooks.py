@@ -47,6 +47,9 @@ SHORTFALLS: list[Callable[["Mission"], str]] = []
 # A delegate has ended, by itself.
 DELEGATE_ENDED: list[Callable[["Run"], None]] = []
 
+# How many things besides rows a retry would do again. The feature resets them in `REOPENING`.
+RETRYABLE: list[Callable[["Mission"], int]] = []
+
 # A retry or a follow-up is about to make an ended mission live again.
 REOPENING: list[Callable[["Mission"], None]] = []
 

@@ -50,11 +50,15 @@ def retry_failed(mission: Mission) -> int:
             raise Refusal("The mission has not ended. Wait for it, or stop it, and then retry.")
         # A coordinator that is retried deploys afresh, so its old swarms stay as they are.
         swarms = mission.swarms.exclude(parent__result__in=Result.objects.filter(RETRYABLE, swarm__mission=mission))
-        retried = sum(_retry(swarm) for swarm in list(swarms))
+        retried = retryable_besides_rows(mission) + sum(retry_swarm(swarm) for swarm in list(swarms))
         if not retried:
             raise Refusal("No target has failed, so there is nothing to retry.")
         _reopen(mission)
         return retried
+
+
+def retryable_besides_rows(mission: Mission) -> int:
+    return sum(count(mission) for count in hooks.RETRYABLE)
 
 
 def steer(mission: Mission, text: str) -> None:
@@ -95,7 +99,8 @@ def _reopen(mission: Mission) -> None:
     jobs.revive(jobs.root_job(mission.pk))
 
 
-def _retry(swarm: Swarm) -> int:
+def retry_swarm(swarm: Swarm) -> int:
+    """Call this under the mission's lock."""
     rows = swarm.results.filter(RETRYABLE)
     keys = [f"{swarm.pk}:{shard}" for shard in rows.order_by().values_list("shard", flat=True).distinct()]
     LeadRow.objects.filter(result__in=rows).delete()

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from swarms.engine.jobs import root_job
-from swarms.missions.control import RETRYABLE
+from swarms.missions.control import RETRYABLE, retryable_besides_rows
 from swarms.missions.progress import Progress, Projection, progress, project_rest
 from swarms.models import Job, Mission, Result, Run, Swarm, Worker
 from swarms.web import slots
@@ -92,7 +92,8 @@ class MissionPage:
     @cached_property
     def retryable(self) -> int:
         unfinished = set(Result.Status.values) - {Result.Status.SUCCESS}  # lets the index pass over the rest
-        return Result.objects.filter(RETRYABLE, swarm__mission=self.mission, status__in=unfinished).count()
+        rows = Result.objects.filter(RETRYABLE, swarm__mission=self.mission, status__in=unfinished)
+        return rows.count() + retryable_besides_rows(self.mission)
 
     @cached_property
     def questions(self) -> list[str]:
