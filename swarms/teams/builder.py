@@ -1,14 +1,11 @@
 """The team builder: a small mission in which a model proposes a team, and code checks it."""
 
 import json
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
 from django.utils.text import slugify
 from msgspec import Meta, Struct
 
-from agents.errors import Refusal
 from agents.heads.head import Head
 from agents.heads.resolver import resolve_heads
 from agents.steps import ToolMessage

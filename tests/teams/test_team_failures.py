@@ -6,7 +6,7 @@ from agents.errors import Refusal
 from agents.models import HeadEdit
 from swarms.approvals.deciding import decide
 from swarms.missions import control
-from swarms.web.deletion import delete_mission
+from swarms.missions.deletion import delete_mission
 from tests.support.simulator import call, fail
 from tests.support.teams import finish, states, task, team_of
 
@@ -57,7 +57,12 @@ def test_escalation_asks_a_person_each_time(crew, admin_user):
 
 def test_a_degraded_team_goes_on_but_changes_nothing_after_the_loss(crew, tmp_path):
     crew.parts = {"a": fail(400, "No.")}
-    tasks = [task("a"), task("each", swarm={"rows_of": "a"}), task("fix", "writer"), task("own", "writer", depends_on=[])]
+    tasks = [
+        task("a"),
+        task("each", swarm={"rows_of": "a"}),
+        task("fix", "writer"),
+        task("own", "writer", depends_on=[]),
+    ]
     mission = crew.run(team_of(*tasks, policy="degrade", authority={"mutate": "explicit_approval"}), folder=tmp_path)
 
     assert (mission.status, states(mission)) == ("partial", ["failed", "skipped", "done", "done", "done"])
@@ -66,7 +71,6 @@ def test_a_degraded_team_goes_on_but_changes_nothing_after_the_loss(crew, tmp_pa
 
 
 def test_a_step_on_its_last_reply_can_still_hand_on(crew, tmp_path):
-    HeadEdit.objects.create(name="general", changes={"max_steps": 30})
     crew.parts = {"a": lambda asked: None if asked.forced_tool == "finish_step" else call("ls")}
     assert crew.run(team_of(task("a")), folder=tmp_path).status == "succeeded"
 

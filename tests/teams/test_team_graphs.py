@@ -20,7 +20,9 @@ def graphs(draw, acyclic=True):
     order = draw(st.permutations(range(1, draw(st.integers(1, 8)) + 1)))
     allowed = {number: order[:index] if acyclic else order for index, number in enumerate(order)}
     most = 3 if acyclic else 1
-    return {n: draw(st.sets(st.sampled_from(allowed[n]), max_size=most)) if allowed[n] else set() for n in sorted(order)}
+    return {
+        n: draw(st.sets(st.sampled_from(allowed[n]), max_size=most)) if allowed[n] else set() for n in sorted(order)
+    }
 
 
 def team_for(graph, **choices):
@@ -75,7 +77,9 @@ def test_a_drawing_points_down_has_no_overlap_and_loses_no_dependency(graph):
     drawn = layout.lay_out(team)
     for (x, y), (other_x, other_y) in combinations(drawn.corners.values(), 2):
         assert y != other_y or abs(x - other_x) > layout.WIDTH
-    assert all(0 < x < drawn.width - layout.WIDTH and y < drawn.height - layout.HEIGHT for x, y in drawn.corners.values())
+    assert all(
+        0 < x < drawn.width - layout.WIDTH and y < drawn.height - layout.HEIGHT for x, y in drawn.corners.values()
+    )
     assert all(drawn.corners[start][1] < drawn.corners[end][1] for start, end in drawn.arrows)
     shown = {number: {start for start, end in drawn.arrows if end == number} for number in drawn.corners}
     assert all(reach(shown, number) == reach(graph, number) for number in graph)

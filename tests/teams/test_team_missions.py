@@ -19,7 +19,7 @@ def in_turn(*answers):
 
 
 def test_from_a_registry_listing_to_a_result_that_meets_its_contract(crew, tao_registry, tmp_path, admin_user):
-    assert "log-care-team" in repr(catalogue())
+    assert "log-care-team" in [offer.name for offer in catalogue()[0]]
     tao_registry.install("log-care-team")
     (tmp_path / "app.txt").write_text("A very long log.\n")
     report = {"status": "COMPLETE", "logs_seen": 1, "shortened": ["app.txt"]}

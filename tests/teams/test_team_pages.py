@@ -22,7 +22,13 @@ from tests.support.web import signed_in_as
 def design(owner="reviewer", title="Contract <b>check</b>"):
     steps = [
         {"name": "read_terms", "owner": owner, "instructions": "Read them.", "done_when": "They are read."},
-        {"name": "sum_up", "owner": "general", "instructions": "Sum up.", "done_when": "Done.", "depends_on": ["read_terms"]},
+        {
+            "name": "sum_up",
+            "owner": "general",
+            "instructions": "Sum up.",
+            "done_when": "Done.",
+            "depends_on": ["read_terms"],
+        },
     ]
     return call("propose_team", title=title, objective="Check contracts.", lead="general", steps=steps)
 
