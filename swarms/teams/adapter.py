@@ -14,6 +14,7 @@ from agents.heads.fields import NAME, NAME_RULE
 from agents.heads.head import Authority
 from agents.rails.format import Task, Text, parse_rail
 from agents.registry.manifest import authority_of, manifest_in, one_line
+from agents.workspace.globs import Glob
 from swarms.findings.fields import parse_fields
 from swarms.findings.text import quoted, scrub
 from swarms.tables.filters import parse_filter
@@ -169,6 +170,7 @@ def _source(over: Over, tasks: Sequence[Task]) -> Source:
         raise Refusal("`swarm` needs exactly one of rows_of, glob and list.")
     if over.glob:
         safe_path(over.glob)
+        Glob.parse(over.glob)
     return Source(0 if over.rows_of is None else _number(over.rows_of, tasks), over.where, over.glob)
 
 

@@ -17,6 +17,8 @@ class TeamsConfig(AppConfig):
         hooks.REOPENING.append(retrying.reopen_steps)
         slots.add(
             slots.NavItem("Teams", "teams:list", "team", order=60),
-            slots.Panel("Team", "teams:panel", is_team, 60, ("team", "mission", "waiting", "step", "progress"), "top"),
-            slots.Panel("Proposed team", "teams:proposal_panel", builder.is_builder, refresh_on=("step", "mission")),
+            # Once there is an answer, it goes above the graph.
+            slots.Panel("Team", "teams:panel", lambda mission: is_team(mission) and not mission.answer, 60, place="top"),
+            slots.Panel("Team", "teams:panel", lambda mission: is_team(mission) and bool(mission.answer), 10),
+            slots.Panel("Proposed team", "teams:proposal_panel", builder.is_builder, refresh_on=("mission",)),
         )

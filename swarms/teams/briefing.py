@@ -29,7 +29,7 @@ def team_section(team: Team, step: Step) -> str:
 
 
 def objective(step: Step) -> str:
-    return "\n".join([step.task.label, *step.task.constraints, f"To pass: {step.task.validation}"])
+    return "\n".join([f"{step.task.label}.", *step.task.constraints, f"To pass: {step.task.validation}"])
 
 
 def assignment(team: Team, step: Step, goal: str, records: Records) -> str:

@@ -31,9 +31,9 @@ GAPS_SHOWN = 5
 async def work_on_team(claim: Claim) -> hooks.Closing:
     lineup = await in_database(lambda: claim.mission.lineup)
     while due := await claim.transact(partial(_due, lineup)):
-        for step in due:
-            files = await _files(claim.mission, step.swarm.glob) if step.swarm and step.swarm.glob else []
-            await claim.transact(partial(start_step, lineup, step, files))
+        step = due[0]  # one at a time, because a start can fail and so halt the rest
+        files = await _files(claim.mission, step.swarm.glob) if step.swarm and step.swarm.glob else []
+        await claim.transact(partial(start_step, lineup, step, files))
     return partial(_close, lineup)
 
 

@@ -26,8 +26,7 @@ def start_team(team: Team, request: LaunchRequest) -> Mission:
     planned = plan(dataclasses.replace(request, head=team.lead))
     _check_inputs(team, planned)
     _try_contract(team.contract)
-    # The mission's own head makes no model call, so it has no history to draw notes from.
-    wanted = dataclasses.replace(planned.launch, mode=MODE, head=replace(heads[team.lead], keeps_notes=False))
+    wanted = dataclasses.replace(planned.launch, mode=MODE, head=heads[team.lead])
     with transaction.atomic():
         mission = start_plan(dataclasses.replace(planned, launch=wanted))
         stored = {"graph": msgspec.to_builtins(team), "head_snapshots": msgspec.to_builtins(heads)}

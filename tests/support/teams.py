@@ -44,9 +44,9 @@ def finish(summary="Done.", **more):
 
 
 def step_of(asked):
-    """The name of the step that a request belongs to."""
-    found = re.search(r"^(?:## Your step: .*\n|Objective: )(.*)", asked.user_texts[0], re.MULTILINE)
-    return found[1].lower().replace(" ", "_")
+    """The name of the step that a request belongs to; empty for the review that follows a failure."""
+    found = re.search(r"^(?:## Your step: .*\n|Objective: )(.*)\.", asked.user_texts[0], re.MULTILINE)
+    return found[1].lower().replace(" ", "_") if found else ""
 
 
 def states(mission):
@@ -62,7 +62,9 @@ class Crew:
         """`parts[step]` is an answer, or a function of the request. Without one, a step simply passes."""
         part = self.parts.get(name := step_of(asked))
         answer = part(asked) if callable(part) else part
-        return answer or (None if asked.is_micro else finish(f"Output of {name}."))
+        if answer or not name:
+            return answer
+        return call("report", summary="Fine.") if asked.is_micro else finish(f"Output of {name}.")
 
     def asked(self, name):
         return [asked for asked in self.simulator.requests if step_of(asked) == name]

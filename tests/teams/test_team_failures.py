@@ -43,6 +43,12 @@ def test_a_swarm_whose_targets_all_failed_is_retried_in_place(crew):
     assert (mission.status, mission.swarms.get().results.get().attempt) == ("succeeded", 2)
 
 
+def test_a_glob_that_matches_nothing_halts_the_team_before_the_next_step_starts(crew, tmp_path):
+    mission = crew.run(team_of(task("look", swarm={"glob": "*.pdf"}), task("b", depends_on=[])), folder=tmp_path)
+    assert (mission.status, states(mission)) == ("failed", ["failed", "pending", "pending"])
+    assert "No file matches *.pdf" in mission.error
+
+
 def test_escalation_asks_a_person_each_time(crew, admin_user):
     crew.parts = {"b": GIVES_UP}
     mission = crew.start(team_of(*ABC, policy="escalate"))

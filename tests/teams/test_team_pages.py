@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -15,7 +16,7 @@ from swarms.teams.library import save_team
 from swarms.teams.models import SavedTeam
 from tests.support.browser import assert_accessible
 from tests.support.simulator import call
-from tests.support.teams import task, team_files, team_of, write_team
+from tests.support.teams import finish, task, team_files, team_of, write_team
 from tests.support.web import signed_in_as
 
 
@@ -73,6 +74,23 @@ def test_the_graph_is_live_and_its_steps_open(crew, page, admin_user):
     page.keyboard.press("Escape")
     page.locator("#node-2").click()
     expect(page).to_have_url(re.compile(r"swarm=1#results"))
+
+
+def test_a_halted_team_says_why_and_is_retried_from_its_page(crew, page):
+    crew.parts = {"b": finish("No <i>disk</i>.", outcome="failed")}
+    page.goto(crew.run(team_of(task("a"), task("b"))).get_absolute_url())
+    expect(page.locator(".team-errors")).to_contain_text("No <i>disk</i>.")
+    crew.parts = {}
+    page.get_by_role("button", name="Retry 1 failed").click()
+    expect(page.locator("#node-2")).to_have_attribute("data-status", "done")
+
+
+def test_a_team_runs_on_uploaded_files(crew, people):
+    save_team("mine", team_files(task("look", swarm={"glob": "*.txt"})), people["owner"])
+    sent = {"goal": "Go.", "files": [SimpleUploadedFile(name, b"Text") for name in ("a.txt", "b.txt")]}
+    signed_in_as(people["owner"]).post("/teams/named/mine/", sent)
+    results = crew.engine.wait(Mission.objects.get()).swarms.get().results
+    assert [row.target for row in results.all()] == ["a.txt", "b.txt"]
 
 
 def test_a_follow_up_brings_a_new_proposal_and_the_reviewed_one_still_runs(crew, simulator, people):
