@@ -18,7 +18,9 @@ class TeamsConfig(AppConfig):
         slots.add(
             slots.NavItem("Teams", "teams:list", "team", order=60),
             # Once there is an answer, it goes above the graph.
-            slots.Panel("Team", "teams:panel", lambda mission: is_team(mission) and not mission.answer, 60, place="top"),
+            slots.Panel(
+                "Team", "teams:panel", lambda mission: is_team(mission) and not mission.answer, 60, place="top"
+            ),
             slots.Panel("Team", "teams:panel", lambda mission: is_team(mission) and bool(mission.answer), 10),
             slots.Panel("Proposed team", "teams:proposal_panel", builder.is_builder, refresh_on=("mission",)),
         )

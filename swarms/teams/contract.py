@@ -40,7 +40,7 @@ def _check_parts(schema: dict[str, Any]) -> None:
     """Check the schema, and whatever its references lead to. An empty registry fetches nothing."""
     validator = validator_for(schema, Draft202012Validator)
     validator.check_schema(schema)
-    dialect = specification_with(validator.ID_OF(validator.META_SCHEMA) or "")
+    dialect = specification_with(validator.META_SCHEMA["$schema"])
     root = dialect.create_resource(schema)
     parts, seen = [(root, Registry[Any]().resolver_with_root(root))], {id(schema)}
     while parts:

@@ -42,7 +42,7 @@ class Drawing:
         self.team, self.layout = team, layout.lay_out(team)
         self.nodes = [Node(step, *self.layout.corners[step.number], _source(step)) for step in team.steps]
         for node in self.nodes:
-            node.detail = ", ".join(filter(None, [node.step.swarm and "swarm", node.step.task.sign_off and "sign-off"]))
+            node.detail = ", ".join(["swarm"] * bool(node.step.swarm) + ["sign-off"] * node.step.task.sign_off)
 
     @property
     def scrolls(self) -> bool:

@@ -43,7 +43,7 @@ def member_heads(team: Team, known: dict[str, Head] | None = None) -> dict[str, 
             f"The team needs {', '.join(missing)}, but no head has that name. "
             f"Install it from the registry, or choose from: {', '.join(known)}."
         )
-    return {
+    heads = {
         member.name: replace(
             head := known[member.name],
             authority=lesser(head.authority, member.ceiling),
@@ -52,6 +52,10 @@ def member_heads(team: Team, known: dict[str, Head] | None = None) -> dict[str, 
         )
         for member in team.members
     }
+    for step in team.steps:
+        if heads[step.task.owner].authority.read == "prohibited":
+            raise Refusal(f"{step.task.owner} may not even read, so it cannot do {step.name}. Mend the `authority`.")
+    return heads
 
 
 def _check_inputs(team: Team, planned: Plan) -> None:

@@ -160,6 +160,7 @@ def test_a_result_that_admits_a_gap_leaves_the_mission_partial(crew):
     [
         (team_of(task("a", "ghost"), members=["ghost"]), {}, "needs ghost, but no head"),
         (team_of(task("a", swarm={"list": True})), {}, "list of targets"),
+        (team_of(task("a"), authority={"read": "sometimes"}), {}, "may not even read"),
         (team_of(task("a")), {"targets": ["x"]}, "Leave the list out"),
         (team_of(task("a", swarm={"glob": "*"})), {}, "needs files"),
         (team_of(task("a"), contract={"$ref": "#"}), {}, "without end"),

@@ -143,7 +143,8 @@ def test_the_command_lists_and_runs(crew, settings, tmp_path, capfd):
     assert [(each["name"], bool(each["problem"])) for each in listed] == [("crew", False), ("wrong", True)]
 
     with pytest.raises(SystemExit):
-        call_command("team", "run", "wrong", "--json")
+        call_command("team", "run", "wrong", "Go.", "--json")
     assert "not a member" in json.loads(capfd.readouterr().out)["error"]
-    call_command("team", "run", "crew", "--json", "--workspace", str(tmp_path))
+    call_command("team", "run", "crew", "Go.", "--any-site", "--json", "--workspace", str(tmp_path))
     assert json.loads(capfd.readouterr().out)["answer"] == "Output of a."
+    assert Mission.objects.get().options == {"web": {"any_site": True}}

@@ -20,20 +20,21 @@ class Command(WaitingCommand):
         add = parser.add_argument
         add("action", choices=("list", "run"))
         add("name", nargs="?", metavar="NAME", help="the team to run")
-        add("goal", nargs="?", metavar="GOAL", help="default: the team's own objective")
+        add("goal", nargs="?", metavar="GOAL", help="what it should do this time")
         add("--workspace", type=Path, default=Path(), metavar="DIR", help="the folder or zip to work in (default: .)")
         add("--targets", type=Path, metavar="FILE", help="the list, for a team with a step that takes one")
         add("--column", default="", metavar="NAME", help="the column of that file that names the targets")
         add("--model", default="", metavar="PROVIDER/MODEL", help="in place of every member's")
         add("--budget", type=float, metavar="USD", help="a hard cap for the whole team (default: 5)")
         add("--budget-tokens", type=int, metavar="N", help="the cap where the model's price is unknown")
+        add("--any-site", action="store_true", help="let its agents read any public site")
         super().add_arguments(parser)
 
     def perform(self, options: Options) -> None:
         if options["action"] == "list":
             show_teams(options["json"])
-        elif not options["name"]:
-            raise Refusal("Name the team to run. `team list` shows them.")
+        elif not options["goal"]:
+            raise Refusal("Give a team and a goal: team run NAME GOAL. `team list` shows the teams.")
         elif options["out"] and options["targets"] and options["out"].resolve() == options["targets"].resolve():
             raise Refusal("--out would overwrite the file of targets. Choose another name.")
         else:
@@ -42,13 +43,14 @@ class Command(WaitingCommand):
     def begin(self, options: Options) -> Mission:
         team = find_entry(options["name"], None).load()
         request = LaunchRequest(
-            goal=options["goal"] or team.description,
+            goal=options["goal"],
             folder=options["workspace"],
             list_file=options["targets"],
             pick=Pick(options["column"]),
             model=options["model"],
             budget_usd=options["budget"],
             budget_tokens=options["budget_tokens"],
+            options={"any_site": options["any_site"]},
         )
         return start_team(team, request)
 
