@@ -1,7 +1,7 @@
 """Selecting a swarm's rows. Pages, the API, exports and tools all ask through here."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from swarms.findings.text import as_text, scrub
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
-from swarms.tables.sql import AnyMatches, Matches
+from swarms.tables.sql import AnyMatches, Matches, MayMatch
 
 __all__ = [
     "Query",
@@ -47,14 +47,15 @@ EVERYTHING = Query()
 
 def select_results(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[Result]:
     """The matching rows, in target order unless sorted. Raises `Refusal` if the query is wrong."""
-    found = _search(query.search, ("target", "summary", "error"), ("fields", "cells"))
+    names = [field.name for field in swarm.fields]
+    found = _search(query.search, ("target", "summary", "error"), {"fields": names, "cells": ()})
     rows = Result.objects.filter(parse_filter(query.filter, swarm.fields), found, swarm=swarm)
     return rows.order_by(*_ordering(query.sort, Columns(swarm.fields)), "position")
 
 
 def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
     """The matching leads, the most confident first unless sorted."""
-    found = _search(query.search, ("claim", "result__target"))
+    found = _search(query.search, ("claim", "result__target"), {})
     rows = LeadRow.objects.filter(parse_filter(query.filter, swarm.fields, leads=True), found, swarm=swarm)
     ordering = _ordering(query.sort, Columns(swarm.fields, leads=True))
     return rows.select_related("result").order_by(*ordering, "-confidence", "-verified", "result__position", "number")
@@ -116,13 +117,13 @@ def fetch_rows(model: type[Row], keys: list[int]) -> list[Row]:
     return [by_key[key] for key in keys if key in by_key]
 
 
-def _search(text: str, texts: tuple[str, ...], documents: tuple[str, ...] = ()) -> Q:
+def _search(text: str, texts: tuple[str, ...], documents: Mapping[str, Sequence[str]]) -> Q:
     if len(text) > MAX_SEARCH:
         raise Refusal(f"A search can have at most {MAX_SEARCH} characters. Shorten it.")
     if not (text := scrub(text.strip())):
         return Q()
-    tests = [*(Matches(name, text) for name in texts), *(AnyMatches(name, text) for name in documents)]
-    return reduce(or_, map(Q, tests))
+    inside = (Q(MayMatch(name, text, keys), AnyMatches(name, text)) for name, keys in documents.items())
+    return reduce(or_, [*(Q(Matches(name, text)) for name in texts), *inside])
 
 
 def _ordering(sort: str, columns: Columns) -> list[Any]:

@@ -4,7 +4,9 @@ Django's JSON lookups would not do: they read a key of digits as an index, and `
 lookups fold only ASCII on SQLite, and depend on the locale on PostgreSQL.
 """
 
+import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
@@ -16,7 +18,7 @@ _CASTS: dict[type, str] = {models.FloatField: "double precision", models.Boolean
 
 
 class Unary(Func):
-    """An expression over one other, which it mentions once and before any parameter of its own."""
+    """An expression over one other, whose parameters come once, and before any of its own."""
 
     def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> tuple[str, tuple[Any, ...]]:
         inner, inner_params = compiler.compile(self.source_expressions[0])
@@ -73,7 +75,12 @@ class Matches(Unary):
         if self.text.isascii():
             return f"({inner} LIKE %s ESCAPE '\\')", [self._like()]
         pattern = "".join(_either_case(char) or (f"[{char}]" if char in "*?[" else char) for char in self.text)
-        return f"({inner} GLOB %s)", [pattern if self.whole else f"*{pattern}*"]
+        pattern = pattern if self.whole else f"*{pattern}*"
+        if "%s" in inner:  # its parameters are sent only once
+            return f"({inner} GLOB %s)", [pattern]
+        # LIKE rules out most rows at a fraction of GLOB's cost.
+        loose = "".join("_" if not char.isascii() and _either_case(char) else char for char in self._like())
+        return f"({inner} LIKE %s ESCAPE '\\' AND {inner} GLOB %s)", [loose, pattern]
 
     def postgresql(self, inner: str) -> Sql:
         if self.text.isascii():
@@ -97,6 +104,32 @@ class AnyMatches(Matches):
         test, params = super().postgresql("(atom #>> '{}')")
         atoms = """'strict $.** ? (@.type() == "string" || @.type() == "number")'"""
         return f"EXISTS (SELECT 1 FROM jsonb_path_query(({inner})::jsonb, {atoms}) atom WHERE {test})", params
+
+
+class MayMatch(Matches):
+    """A cheap test of a JSON column's text, true wherever `AnyMatches` is. It spares most rows from being parsed.
+
+    `keys` are names in the JSON, which would otherwise let every row through if one held the text.
+    """
+
+    def __init__(self, column: str, text: str, keys: Iterable[str] = ()) -> None:
+        super().__init__(column, text)
+        self.keys = [f'"{key}":' for key in keys if text.lower() in key.lower()][:10]  # SQLite limits nesting
+
+    def sqlite(self, inner: str) -> Sql:
+        test, params = super().sqlite(self._without_keys(inner))
+        return self._or_escaped(test, f"instr({inner}, '\\') > 0"), [*self.keys, *params]
+
+    def postgresql(self, inner: str) -> Sql:
+        test, params = super().postgresql(self._without_keys(f"({inner})::text"))
+        return self._or_escaped(test, f"strpos(({inner})::text, chr(92)) > 0"), [*self.keys, *params]
+
+    def _without_keys(self, inner: str) -> str:
+        return "replace(" * len(self.keys) + inner + ", %s, '')" * len(self.keys)
+
+    def _or_escaped(self, test: str, has_escapes: str) -> str:
+        is_written_as_is = json.dumps(self.text) == f'"{self.text}"'
+        return test if is_written_as_is else f"({test} OR {has_escapes})"
 
 
 class Length(Unary):
