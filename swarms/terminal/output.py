@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agents.errors import Refusal
 from swarms.models import Mission
-from swarms.terminal.console import command_line, counted, say
+from swarms.terminal.console import counted, say
 
 
 def check_out(path: Path) -> None:
@@ -17,16 +17,16 @@ def check_out(path: Path) -> None:
 
 
 def write_out(mission: Mission, path: Path, number: int | None = None) -> None:
-    """The swarm of that number, or else the last that the mission's parent deployed."""
+    """The swarm of that number. With none, the parent's last goes to `path`, and every other to a file beside it."""
     from swarms.tables.export import write_export
 
-    swarms = mission.swarms.all()
-    swarm = swarms.filter(number=number).first() if number else swarms.filter(parent=mission.pk).last() or swarms.last()
-    if not swarm:
-        lacking = f"has no swarm {number}" if number else "deployed no swarm, so it has no table"
+    swarms = mission.swarms.defer("prefix")
+    swarms = swarms if number is None else swarms.filter(number=number)
+    if not (main := swarms.filter(parent=mission.pk).last() or swarms.last()):
+        lacking = "deployed no swarm, so it has no table" if number is None else f"has no swarm {number}"
         raise Refusal(f"Mission {mission.pk} {lacking}. {path} was not written.")
-    write_export(swarm, path)
-    say(f"Wrote {counted(swarm.size, 'row')} to {path}")
-    if not number and (count := swarms.count()) > 1:
-        others = command_line(f"export {mission.pk} --swarm N --out FILE")
-        say(f"That is swarm {swarm.number} of {count}. For another: {others}")
+    for swarm in (main, *swarms.exclude(pk=main.pk)):
+        # The mission's id is in the name, so that no file which the person did not name is replaced.
+        place = path if swarm is main else path.with_stem(f"{path.stem}-{mission.pk}-{swarm.number}")
+        write_export(swarm, place)
+        say(f"Wrote {counted(swarm.size, 'row')} of swarm {swarm.number} to {place}")

@@ -176,3 +176,22 @@ def test_at_a_terminal_the_person_is_asked(hydra, simulator):
         os.close(ours)
         os.close(theirs)
     assert out == b"yes please\n"
+
+
+def test_out_keeps_every_swarm(hydra, simulator):
+    def model(asked):
+        if asked.is_micro:
+            return call("report", summary="Fine.")
+        done = len(asked.tool_results)
+        return call("deploy_micro_agents", objective="Look.", targets_from=f"{done}.txt") if done < 2 else say("Done.")
+
+    simulator.play(model)
+    mission = json.loads(hydra.run("run", "Look twice", "--out", "out.jsonl", "--json").out)["id"]
+    written = {path.name: json.loads(path.read_text())["target"] for path in hydra.project.glob("*.jsonl")}
+    assert written == {f"out-{mission}-1.jsonl": "0.txt", "out.jsonl": "1.txt"}
+
+
+@pytest.mark.parametrize("command", ["run", "map"])
+def test_a_wrong_heads_file_is_named(hydra, command):
+    (hydra.project / "hydra.json").write_text('{"heads": {"general": {"tools": 5}}}')
+    assert "hydra.json" in hydra.run(command, "Look", "--glob", "0.txt", "--preview").err
