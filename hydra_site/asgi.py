@@ -12,6 +12,7 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 
 from hydra_site.features import FEATURES  # noqa: E402
 from hydra_site.sockets import SocketGuard  # noqa: E402
+from swarms.api.asgi import Http  # noqa: E402
 
 routes = [
     route
@@ -19,4 +20,6 @@ routes = [
     if find_spec(f"{feature}.routing")
     for route in import_module(f"{feature}.routing").websocket_urlpatterns
 ]
-application = ProtocolTypeRouter({"http": pages, "websocket": AuthMiddlewareStack(SocketGuard(URLRouter(routes)))})
+application = ProtocolTypeRouter(
+    {"http": Http(pages), "websocket": AuthMiddlewareStack(SocketGuard(URLRouter(routes)))}
+)

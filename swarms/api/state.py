@@ -15,6 +15,7 @@ from agents.errors import Refusal
 from agents.heads.resolver import resolve_heads
 from agents.providers import default_model
 from hydra_site.address import dashboard_url
+from swarms.engine.transactions import in_database
 from swarms.findings.text import quoted
 from swarms.missions.progress import project_rest
 from swarms.missions.summary import mission_summary, swarm_summary
@@ -51,10 +52,14 @@ def controlled(user: User | None, mission_id: str) -> Mission:
     return mission
 
 
-def numbered_swarm(mission: Mission, number: int) -> Swarm:
-    if swarm := mission.swarms.defer("prefix").filter(number=number).first():
+def numbered_swarm(mission: Mission, number: int | None) -> Swarm:
+    """With no number, the latest that the mission's parent deployed."""
+    swarms = mission.swarms.defer("prefix")
+    if swarm := (swarms.filter(parent=mission.pk) if number is None else swarms.filter(number=number)).last():
         return swarm
-    raise Missing(f"Mission {mission.pk} has no swarm {number}. Its status lists those that it has.")
+    raise Missing(
+        f"Mission {mission.pk} has no swarm {'yet' if number is None else number}. Its status lists those that it has."
+    )
 
 
 def head_list() -> list[dict[str, Any]]:
@@ -93,15 +98,14 @@ def status(user: User | None, mission_id: str) -> dict[str, Any]:
 async def status_when_settled(user: User | None, mission_id: str, seconds: float) -> dict[str, Any]:
     """As soon as the mission has ended, is paused or waits for a person, and at the latest after `seconds`."""
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and await _is_busy(user, mission_id):
+    await database_sync_to_async(visible)(user, mission_id)  # which also gives up this request's connection
+    while time.monotonic() < deadline and await in_database(_is_busy, mission_id):
         await asyncio.sleep(POLL_SECONDS)
     return await database_sync_to_async(status)(user, mission_id)
 
 
-@database_sync_to_async
-def _is_busy(user: User | None, mission_id: str) -> bool:
-    active = visible_missions(user).filter(status__in=Mission.ACTIVE)
-    return mission_id.isalnum() and active.filter(~Exists(_waits(mission_id)), pk=mission_id).exists()
+def _is_busy(mission_id: str) -> bool:
+    return Mission.objects.filter(~Exists(_waits(mission_id)), pk=mission_id, status__in=Mission.ACTIVE).exists()
 
 
 def _waits(mission_id: str) -> QuerySet[Job]:

@@ -1,5 +1,6 @@
 """The REST API, put together."""
 
+from inspect import iscoroutinefunction
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -35,10 +36,29 @@ for kind in EXPECTED:
 
 def urls() -> tuple[list[Any], str, str]:
     patterns, app_name, namespace = api.urls
-    patterns = [pattern for pattern in patterns if getattr(pattern, "name", "") != "api-root"]
     for pattern in patterns:
-        login_not_required(vars(pattern)["callback"])  # each operation asks for a token instead
+        view = vars(pattern)["callback"]
+        vars(pattern)["callback"] = login_not_required(_methods_in_json(view))  # operations ask for a token instead
     return patterns, app_name, namespace
+
+
+def _methods_in_json(view: Any) -> Any:
+    """Ninja refuses a wrong method in plain text."""
+
+    def reworded(response: HttpResponse) -> HttpResponse:
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            response = problem(405, f"This path does not take that method. Use one of: {allowed}.")
+            response["Allow"] = allowed
+        return response
+
+    async def respond_later(request: HttpRequest, **arguments: str) -> HttpResponse:
+        return reworded(await view(request, **arguments))
+
+    def respond(request: HttpRequest, **arguments: str) -> HttpResponse:
+        return reworded(view(request, **arguments))
+
+    return csrf_exempt(respond_later if iscoroutinefunction(view) else respond)
 
 
 @csrf_exempt
