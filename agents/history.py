@@ -1,6 +1,6 @@
 """Questions about a run's history, and the part of it that fits a model's window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,8 @@ from agents.steps import Intent, Message, Reply, Step, ToolCall, ToolMessage, Us
 
 BYTES_PER_TOKEN = 3  # on the safe side for prose, code and CJK alike
 ELIDED = "[Removed to save room. Call the tool again if you still need this.]"
+MAIL = "mail"  # begins the source of every message that another agent wrote
+ELIDED_MAIL = "[Old mail, removed to save room.]"
 
 
 def open_calls(history: Sequence[Step]) -> list[tuple[str, ToolCall]]:
@@ -38,16 +40,13 @@ def size_of(messages: Sequence[Message]) -> int:
 
 
 def fitted(history: Sequence[Step], room: int | None) -> list[Message]:
-    """The messages to send. Old tool output goes first, then old replies; what people wrote always stays."""
+    """The messages to send. Old tool output goes first, then replies, then mail; what people wrote always stays."""
     messages: list[Message] = [step for step in history if not isinstance(step, Intent)]
     if room is None or (excess := size_of(messages) - room) <= 0:
         return messages
     latest = max((index for index, message in enumerate(messages) if isinstance(message, Reply)), default=0)
     old, recent = messages[:latest], messages[latest:]
-    for index, message in enumerate(old):
-        if excess > 0 and isinstance(message, ToolMessage) and len(message.text) > len(ELIDED):
-            old[index] = replace(message, text=ELIDED)
-            excess -= len(message.text.encode()) - len(ELIDED)
+    excess = _elide(old, excess, ELIDED, lambda message: isinstance(message, ToolMessage))
     kept: list[Message] = []
     dropping = False
     for message in old:
@@ -57,6 +56,9 @@ def fitted(history: Sequence[Step], room: int | None) -> list[Message]:
             excess -= size_of([message])
         else:
             kept.append(message)
+    excess = _elide(
+        kept, excess, ELIDED_MAIL, lambda each: isinstance(each, UserMessage) and each.source.startswith(MAIL)
+    )
     if excess > 0:
         raise ModelError(
             Fault.CONTEXT_TOO_LONG,
@@ -64,3 +66,12 @@ def fitted(history: Sequence[Step], room: int | None) -> list[Message]:
             "Shorten the prompt, or use a larger window: for Ollama, raise OLLAMA_CONTEXT_LENGTH.",
         )
     return kept + recent
+
+
+def _elide(messages: list[Message], excess: int, stub: str, may_go: Callable[[Message], bool]) -> int:
+    """Replace texts with `stub`, oldest first, and return the excess that is left."""
+    for index, message in enumerate(messages):
+        if excess > 0 and may_go(message) and len(message.text) > len(stub):
+            messages[index] = replace(message, text=stub)
+            excess -= len(message.text.encode()) - len(stub)
+    return excess

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_delete
 
 
 class SwarmsConfig(AppConfig):
@@ -9,8 +10,10 @@ class SwarmsConfig(AppConfig):
         from agents.tools.catalog import register
         from swarms.engine import deploying, hooks
         from swarms.missions.control import take_steers
+        from swarms.missions.deletion import forget_folder
         from swarms.models import Mission
 
+        pre_delete.connect(forget_folder, sender="agents.Workspace")
         register(deploying.deploy, deploying.write_note)
         hooks.PREPARING.append(deploying.teach_spawning)
         hooks.CHECKPOINT.append(take_steers)

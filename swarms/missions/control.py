@@ -10,7 +10,7 @@ from swarms.engine.events import emit
 from swarms.engine.lifecycle import Status, end_mission, pause_mission, set_status
 from swarms.engine.spawning import open_shards, start_coordinators
 from swarms.engine.transactions import locked
-from swarms.missions.launch import checked_limit, checked_text
+from swarms.missions.launch import check_grant, checked_limit, checked_text
 from swarms.models import Budget, Job, LeadRow, Mission, Result, Run, Steer, Swarm
 
 # A row that lacks only its scanned pages would come out the same again.
@@ -29,18 +29,12 @@ def pause(mission: Mission, message: str = "") -> None:
 
 
 def resume(mission: Mission, budget_usd: float | None = None, budget_tokens: int | None = None) -> None:
-    """Carry on, with a new total budget if one is given. A mission that is not paused is left as it is."""
+    """Carry on, with a new total budget if one is given, along with the missions that ran out of the same budget."""
     with locked(mission.pk) as mission:
         _raise_budget(mission.budget, budget_usd, budget_tokens)
-        if mission.status != Status.PAUSED:
-            return
-        trial_is_done = mission.paused_for == Mission.Pause.TRIAL
-        set_status(mission, Status.RUNNING)
-        jobs.revive(mission.jobs.filter(state=Job.State.QUEUED))
-        for swarm in mission.swarms.filter(on_trial=True) if trial_is_done else ():
-            swarm.on_trial = False
-            swarm.save(update_fields=["on_trial"])
-            open_shards(swarm)
+        paused = mission.budget.missions.filter(status=Status.PAUSED)
+        for each in paused.filter(Q(pk=mission.pk) | Q(paused_for=Mission.Pause.BUDGET)):
+            _carry_on(each)
 
 
 def retry_failed(mission: Mission) -> int:
@@ -91,7 +85,19 @@ def _raise_budget(budget: Budget, usd: float | None, tokens: int | None) -> None
     budget.save(update_fields=["limit_usd", "limit_tokens"])
 
 
+def _carry_on(mission: Mission) -> None:
+    check_grant(mission.workspace, mission.owner)
+    trial_is_done = mission.paused_for == Mission.Pause.TRIAL
+    set_status(mission, Status.RUNNING)
+    jobs.revive(mission.jobs.filter(state=Job.State.QUEUED))
+    for swarm in mission.swarms.filter(on_trial=True) if trial_is_done else ():
+        swarm.on_trial = False
+        swarm.save(update_fields=["on_trial"])
+        open_shards(swarm)
+
+
 def _reopen(mission: Mission) -> None:
+    check_grant(mission.workspace, mission.owner)
     for check in hooks.REOPENING:
         check(mission)
     Run.objects.filter(pk=mission.pk).update(status=Run.Status.QUEUED, ended=None)

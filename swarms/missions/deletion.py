@@ -1,4 +1,5 @@
 from agents.errors import Refusal
+from agents.models import Workspace
 from swarms.engine.transactions import locked
 from swarms.models import Budget, Mission, Result
 
@@ -17,3 +18,8 @@ def delete_mission(mission: Mission) -> None:
                 current.delete()
                 Budget.objects.filter(pk=current.budget_id, missions=None).delete()
                 return
+
+
+def forget_folder(instance: Workspace, **signal: object) -> None:
+    """A deleted workspace's path would otherwise stay open to follow-ups, forks and mail, with no grant to check."""
+    instance.missions.update(folder="")

@@ -95,10 +95,14 @@ def checked_limit(amount: float) -> float:
     return amount
 
 
-def _draft(request: Launch) -> Mission:
-    workspace, owner = request.workspace, request.owner
+def check_grant(workspace: Workspace | None, owner: "User | None") -> None:
     if workspace and owner and not workspaces_for(owner).filter(pk=workspace.pk).exists():
         raise Refusal(f"You may not use the workspace {workspace}. Ask staff to grant it to you.")
+
+
+def _draft(request: Launch) -> Mission:
+    workspace, owner = request.workspace, request.owner
+    check_grant(workspace, owner)
     if request.folder and not request.folder.is_dir():
         raise Refusal(f"The workspace {request.folder} is not a folder.")
     if len(request.idempotency_key) > 200:

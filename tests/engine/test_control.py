@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from agents.errors import Refusal
+from agents.models import Workspace
 from swarms.findings.values import Target
 from swarms.missions import control
 from swarms.missions.progress import progress, project_rest
@@ -168,3 +169,30 @@ def test_a_mission_waits_visibly_for_a_worker_that_has_its_folder(engine, files)
     away.rename(choices["folder"])
 
     assert engine.wait(mission).status == "succeeded"
+
+
+def test_a_follow_up_does_not_reach_a_workspace_that_was_taken_away(engine, simulator, tmp_path, django_user_model):
+    (tmp_path / "pay.txt").write_text("MARKER")
+    owner, workspace = django_user_model.objects.create_user("ann"), Workspace.objects.create(name="pay", path=tmp_path)
+    workspace.users.add(owner)
+    simulator.play(say("Done."), call("read", path="pay.txt"), say("Done."))
+    mission = engine.run(owner=owner, workspace=workspace)
+
+    workspace.users.clear()
+    with pytest.raises(Refusal, match="may not use the workspace pay"):
+        control.steer(mission, "Read pay.txt.")
+    workspace.delete()
+    control.steer(mission, "Read pay.txt.")
+
+    engine.wait(mission)
+    assert "no workspace" in simulator.requests[-1].tool_results[0]
+
+
+def test_raising_a_budget_resumes_all_that_ran_out_of_it(engine):
+    first = engine.run(budget_usd=1e-6)
+    second = engine.run(shared_budget=first.budget)
+    assert (first.paused_for, second.paused_for) == ("budget", "budget")
+
+    control.resume(first, budget_usd=1, budget_tokens=10**6)
+
+    assert [engine.wait(each).status for each in (first, second)] == ["succeeded", "succeeded"]

@@ -43,3 +43,11 @@ def test_open_calls_are_the_unanswered_ones_of_the_latest_reply():
     history = conversation([([1], False), ([1, 1, 1], False)])[:-2]
 
     assert [(place, call.id) for place, call in open_calls(history)] == [("3:1", "1-1"), ("3:2", "1-2")]
+
+
+def test_old_mail_goes_last_and_oldest_first():
+    first, second, unread = (UserMessage(letter * 1000, "mail from scout") for letter in "abc")
+    history = [UserMessage("The goal."), first, Reply("x" * 1000), second, Reply("Noted."), unread]
+
+    assert [message.text[0] for message in fitted(history, 3500)] == list("TabNc")
+    assert [message.text[0] for message in fitted(history, 2500)] == list("T[bNc")
