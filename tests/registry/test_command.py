@@ -5,7 +5,6 @@ import signal
 
 import pytest
 
-from tests.support.services import program
 from tests.support.simulator import call, say
 
 # Dies when the team, which comes after its members, is about to be moved into place.
@@ -65,8 +64,7 @@ def test_installs_at_once_all_succeed(request, kind, tao_registry):
     assert hydra.run("registry", "verify").out.count("intact") == 3
 
 
-def test_a_worker_that_shares_no_disk_runs_the_package(fleet, tao_registry, simulator, tmp_path):
-    program("bwrap")
+def test_a_worker_that_shares_no_disk_runs_the_package(fleet, tao_registry, simulator, tmp_path, overlay):
     fleet.env |= simulator.env
     simulator.play(call("bash", command="scripts/survey.sh"), say("Done."))
     fleet.run("registry", "install", "log-reader", "--yes", "--index", tao_registry.url)

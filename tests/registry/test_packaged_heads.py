@@ -9,7 +9,6 @@ from agents.registry.installed import drift_of, installed_package
 from agents.registry.models import Package
 from swarms.approvals.deciding import decide
 from swarms.approvals.models import Approval
-from tests.support.services import program
 from tests.support.simulator import call, say
 
 
@@ -21,9 +20,8 @@ def pending(engine):
 
 @pytest.mark.parametrize("has_workspace", [True, False])
 def test_a_read_only_package_runs_its_scripts_and_writes_only_local(
-    tao_registry, engine, simulator, tmp_path, has_workspace
+    tao_registry, engine, simulator, tmp_path, has_workspace, overlay
 ):
-    program("bwrap")
     folder = tao_registry.install("log-reader")
     (tmp_path / "app.log").write_text("one\n")
     simulator.play(
@@ -43,8 +41,9 @@ def test_a_read_only_package_runs_its_scripts_and_writes_only_local(
     assert not drift_of(installed_package("log-reader")) and not Approval.objects.exists()
 
 
-def test_a_package_that_may_mutate_asks_and_still_cannot_change_itself(tao_registry, engine, simulator, tmp_path):
-    program("bwrap")
+def test_a_package_that_may_mutate_asks_and_still_cannot_change_itself(
+    tao_registry, engine, simulator, tmp_path, overlay
+):
     tao_registry.install("log-tidier")
     (tmp_path / "app.log").write_text("one\ntwo\n")
     simulator.play(

@@ -101,8 +101,13 @@ def sandbox():
 @pytest.fixture
 def overlay(sandbox, tmp_path_factory):
     from agents.workspace.shell import bubblewrap
-    from agents.workspace.shell.layer import Layer
 
-    lower, scratch = tmp_path_factory.mktemp("lower"), tmp_path_factory.mktemp("scratch")
-    if bubblewrap.output_of(Layer(str(lower), lower, scratch).mount([str(lower)], str(lower)), "true") is None:
-        pytest.skip("needs bwrap 0.11 or later, with overlays")
+    if not bubblewrap.can_overlay(str(tmp_path_factory.mktemp("lower")), tmp_path_factory.mktemp("scratch")):
+        pytest.skip("needs overlays in user namespaces: Linux 5.11, and a temporary folder that is not on one")
+
+
+@pytest.fixture(params=["as installed", "older than 0.11"])
+def any_bubblewrap(request, monkeypatch):
+    if request.param != "as installed":
+        monkeypatch.setattr("agents.workspace.shell.bubblewrap._knows_overlays", lambda: False)
+    request.getfixturevalue("overlay")

@@ -14,7 +14,7 @@ from tests.support.services import wait_until
 @pytest.fixture(params=["sandboxed", "unconfined"])
 def either_way(request, monkeypatch):
     if request.param == "sandboxed":
-        request.getfixturevalue("sandbox")
+        request.getfixturevalue("overlay")
     else:
         monkeypatch.setattr(bubblewrap, "is_available", lambda: False)
 
@@ -69,7 +69,7 @@ async def test_an_agent_that_cannot_write_gets_a_read_only_shell_without_asking(
     assert (desk.asked, list(desk.root.iterdir())) == ([], [])
 
 
-async def test_a_writers_changes_reach_the_workspace(desk, overlay):
+async def test_a_writers_changes_reach_the_workspace(desk, any_bubblewrap):
     desk.mutate = "ask"
     desk.put(dict.fromkeys(["edit", "gone", "old/a", "fresh/a", "swap/a", "same/a"], "1\n"))
     command = """sed -i s/1/2/ edit; chmod 755 edit; rm gone; mv old new; rm -r fresh swap; mkdir fresh
@@ -81,12 +81,20 @@ async def test_a_writers_changes_reach_the_workspace(desk, overlay):
     assert [asked.level for asked in desk.asked] == ["mutate"]
 
 
+async def test_a_command_keeps_its_account_and_has_no_privilege_in_a_folder_of_any_name(desk, any_bubblewrap):
+    desk.root = desk.root / "Q1, 'final': $x"
+    desk.home = desk.home / "Ann's data, too"
+    desk.root.mkdir()
+    await desk.text("bash", command="(id -u; grep CapEff /proc/self/status) > who")
+    assert (desk.root / "who").read_text().split() == [str(os.getuid()), "CapEff:", "0" * 16]
+
+
 async def test_a_killed_command_changes_nothing(desk, overlay):
     assert "None of its changes" in await desk.refusal("bash", command="touch half; sleep 60", timeout=0.3)
     assert not list(desk.root.iterdir())
 
 
-async def test_a_command_cannot_write_or_create_hydra_json_or_git(desk, overlay):
+async def test_a_command_cannot_write_or_create_hydra_json_or_git(desk, any_bubblewrap):
     desk.put({".git/HEAD": "1", "app/hydra.json": "1", "conf/heads.json": "1"})
     (desk.root / "hydra.json").symlink_to("conf/heads.json")
     command = """echo 2 | tee .git/HEAD .git/new app/hydra.json hydra.json; rm -rf .git app; rm hydra.json

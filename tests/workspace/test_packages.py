@@ -32,7 +32,7 @@ async def test_the_file_tools_see_the_package_and_write_only_its_local_folder(pa
 
 
 @pytest.mark.parametrize("mutate", ["automatic", "prohibited"])
-async def test_the_sandbox_shows_the_same_view(packaged, overlay, mutate):
+async def test_the_sandbox_shows_the_same_view(packaged, any_bubblewrap, mutate):
     packaged.mutate = mutate
     text = await packaged.text("bash", command="bash scripts/run.sh; cat README.md; printf x > local/state")
     assert text == "package\n" + ("workspace" if packaged.root else "package")
@@ -44,7 +44,7 @@ async def test_the_sandbox_shows_the_same_view(packaged, overlay, mutate):
         assert {path.name for path in packaged.root.iterdir()} == {"README.md", "scripts"}
 
 
-async def test_a_micro_agent_can_neither_write_local_nor_leave_the_sandbox(packaged, sandbox):
+async def test_a_micro_agent_can_neither_write_local_nor_leave_the_sandbox(packaged, overlay):
     packaged.rank = "MICRO"
     put(packaged.package, {"local/state": "1"})
     assert "Read-only" in await packaged.text("bash", command="cd local && echo 2 > state")

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from agents.documents.files import MB
+from agents.workspace.shell.overlay import Overlay, after_mounting
 
 ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
@@ -40,11 +41,21 @@ def _isolation() -> list[str]:
     return [shutil.which("bwrap") or "bwrap", *options]
 
 
-def command_line(mounts: Sequence[str], *command: str) -> list[str]:
-    return [*_isolation(), *mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--", *command]
+@cache
+def _knows_overlays() -> bool:
+    return b"--overlay-src" in subprocess.run([_isolation()[0], "--help"], capture_output=True).stdout
 
 
-def output_of(mounts: Sequence[str], *command: str, seconds: float = 10) -> bytes | None:
+def command_line(mounts: Sequence[str | Overlay], *command: str) -> list[str]:
+    line = _isolation().copy()
+    beforehand = [mount for mount in mounts if isinstance(mount, Overlay) and not _knows_overlays()]
+    for mount in mounts:
+        line += [mount] if isinstance(mount, str) else mount.options_once_mounted() if beforehand else mount.options()
+    line += ["--remount-ro", "/dev", "--remount-ro", "/", "--", *command]
+    return after_mounting(beforehand, *line) if beforehand else line
+
+
+def output_of(mounts: Sequence[str | Overlay], *command: str, seconds: float = 10) -> bytes | None:
     """Run a command of our own in a sandbox. None if it fails."""
     try:
         line = command_line(mounts, *command)
@@ -57,3 +68,7 @@ def output_of(mounts: Sequence[str], *command: str, seconds: float = 10) -> byte
 @cache
 def is_available() -> bool:
     return output_of([], "bash", "-c", "true") is not None
+
+
+def can_overlay(folder: str, scratch: Path) -> bool:
+    return output_of([Overlay([folder], folder, scratch, writable=True)], "true") is not None

@@ -18,11 +18,6 @@ class Layer:
     target: Path  # the folder of it that the layer covers
     scratch: Path
 
-    def mount(self, sources: list[str], at: str) -> list[str]:
-        for part in ("upper", "work"):
-            (self.scratch / part).mkdir(parents=True, exist_ok=True)
-        return [*overlay_sources(sources), "--overlay", str(self.scratch / "upper"), str(self.scratch / "work"), at]
-
     def keep(self, gate: Gate) -> list[str]:
         """Returns what was not kept, and why."""
         refused, pending = [], [(self.scratch / "upper", self.target)]
@@ -84,11 +79,6 @@ class Layer:
             for name in folders + files:
                 gate.check(self.base, f"{parent}/{name}")
         shutil.rmtree(path)
-
-
-def overlay_sources(sources: list[str]) -> list[str]:
-    """The last lies on top."""
-    return [word for source in sources for word in ("--overlay-src", source)]
 
 
 def is_plain_folder(path: Path) -> bool:

@@ -2,17 +2,22 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents.errors import Refusal
 from agents.workspace.folder import LOCAL, Folder, within
 from agents.workspace.gate import Gate
 from agents.workspace.shell import bubblewrap
-from agents.workspace.shell.layer import Layer, is_plain_folder, overlay_sources
+from agents.workspace.shell.layer import Layer, is_plain_folder
+from agents.workspace.shell.overlay import Overlay
 from agents.workspace.shell.survey import Survey
 
 MAX_MOUNT_WORDS = 8000  # bubblewrap takes 9,000 arguments
+NO_OVERLAY = (
+    "The shell is read-only, because it cannot make an overlay here. That needs Linux 5.11, and Hydra's data folder "
+    "on an ordinary disk, such as a Docker volume. Use write or edit if you have them, or tell the person."
+)
 
 _overlay_works: set[tuple[str, ...]] = set()
 
@@ -47,22 +52,22 @@ class Sandbox:
         self.notices += [f"Not kept: {line}" for line in refused[:5]]
         self.notices += [f"{len(refused) - 5} more changes were not kept."] if refused[5:] else []
 
-    def _mounts(self, writable: bool, local_writable: bool) -> Iterator[list[str]]:
+    def _mounts(self, writable: bool, local_writable: bool) -> Iterator[Sequence[str | Overlay]]:
         home, top = str(self.folder.home), self.top
         packages = [mount for mount in self.folder.mounts if mount != top]
         if any(within(home, path) for path in bubblewrap.SYSTEM):
             yield ["--tmpfs", home]
         layered = bool(writable or local_writable or packages) and self._can_layer()
         if (writable or local_writable or packages) and not layered:
-            self.notices.append("The shell is read-only: this machine's bubblewrap cannot make an overlay.")
+            self.notices.append(NO_OVERLAY)
         if layered and local_writable:
             Path(self.folder.mounts[-1], LOCAL).mkdir(exist_ok=True)
         # An overlay's sources cannot be inside one another.
         sources = [*(package for package in packages if not within(package, top)), top]
         if layered and writable:
-            yield self._layer(top, Path(top)).mount(sources, top)
+            yield [self._layer(top, Path(top), sources, top)]
         elif layered and sources[1:]:
-            yield [*overlay_sources(sources), "--ro-overlay", top]
+            yield [Overlay(sources, top, self.scratch / "view", writable=False)]
         else:
             yield _bind(top, top)
         for package in packages:
@@ -75,7 +80,7 @@ class Sandbox:
             package = self.folder.mounts[-1]
             own = [f"{top}/{LOCAL}"] if top != package and is_plain_folder(Path(top, LOCAL)) else []
             at = top if package in sources else package
-            yield self._layer(package, Path(package, LOCAL)).mount([*own, f"{package}/{LOCAL}"], f"{at}/{LOCAL}")
+            yield [self._layer(package, Path(package, LOCAL), [*own, f"{package}/{LOCAL}"], f"{at}/{LOCAL}")]
         for base, found in self.surveys.items():
             for at in {base, top} if layered and base in sources else {base}:
                 yield from self._masks(base, found, at)
@@ -89,14 +94,14 @@ class Sandbox:
             # Opening a device fails in here, which tells the truth; but git gives up unless it can open its config.
             yield _bind(str(self.scratch / "empty") if ".git/" in name else os.devnull, f"{at}/{name}")
 
-    def _layer(self, base: str, target: Path) -> Layer:
-        self.layers.append(Layer(base, target, self.scratch / str(len(self.layers))))
-        return self.layers[-1]
+    def _layer(self, base: str, target: Path, sources: list[str], at: str) -> Overlay:
+        scratch = self.scratch / str(len(self.layers))
+        self.layers.append(Layer(base, target, scratch))
+        return Overlay(sources, at, scratch, writable=True)
 
     def _can_layer(self) -> bool:
         key = (self.top, str(self.scratch.parent))
-        trial = Layer(self.top, Path(self.top), self.scratch / "trial")
-        if key not in _overlay_works and bubblewrap.output_of(trial.mount([self.top], self.top), "true") is not None:
+        if key not in _overlay_works and bubblewrap.can_overlay(self.top, self.scratch / "trial"):
             _overlay_works.add(key)
         return key in _overlay_works
 
