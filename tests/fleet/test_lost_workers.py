@@ -45,9 +45,7 @@ def test_a_signal_hands_work_back_before_the_worker_ends(rig, victim):
 
 def freeze_between_transactions(rig, worker):
     worker.send_signal(signal.SIGSTOP)
-    with rig.connect() as connection:  # rather than wait for the lease to run out, as the other cases do
-        connection.execute("UPDATE swarms_job SET due = 0")
-        connection.commit()
+    rig.change("UPDATE swarms_job SET due = 0")  # rather than wait for the lease to run out, as the other cases do
 
 
 def freeze_holding_the_missions_lock(rig, worker):

@@ -5,6 +5,7 @@ import json
 from contextlib import contextmanager
 
 import aiohttp
+import httpx
 from redis import Redis
 
 from tests.support.dashboard import signed_in, start_web
@@ -22,7 +23,7 @@ def stopped(service):
 
 
 def dashboard(rig):
-    web, url = start_web(rig.hydra)
+    web, _ = start_web(rig.hydra)
     return web, signed_in(rig.hydra.run("link").out.strip())
 
 
@@ -36,7 +37,7 @@ async def follow(browser, url, mission, after, until):
     return events
 
 
-def test_a_mission_needs_no_redis_and_celery_and_sockets_come_back_with_it(rig, redis_server):
+def test_a_mission_needs_no_redis_and_celery_and_events_come_back_with_it(rig, redis_server):
     redis = Redis.from_url(redis_server.url)
     rig.hold_reports()
     worker = rig.start_worker("worker")
@@ -73,7 +74,7 @@ def test_workers_pages_and_a_waiting_command_outlast_a_database_outage(rig, post
         rig.release()
         worker.wait_for("The database did not answer")
         command.wait_for("The database did not answer")
-        assert browser.get("/healthz").status_code == 503
+        assert httpx.get(f"{browser.base_url}/healthz").status_code == 503
 
     assert command.wait(60) == 0, command.err
     assert json.loads(command.out)["status"] == "succeeded"

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import replace
 
-from tests.support.rig import sender
+from tests.support.rig import kill, sender
 from tests.support.services import wait_until
 
 
@@ -58,13 +58,16 @@ def test_a_small_mission_passes_a_huge_one_on_redis_without_postgresql(alone, re
     wait_until(lambda: not alone.simulator.active)
 
 
-def test_a_mission_waits_visibly_for_a_worker_that_has_its_folder(rig):
-    rig.launch(2)
+def test_a_mission_waits_visibly_for_its_folder_and_a_command_that_has_it_runs_it(rig):
+    mission = rig.launch(2)
     folder = rig.hydra.project / "doc"
     elsewhere = folder.rename(folder.with_name("elsewhere"))
-    rig.start_worker("worker")
+    worker = rig.start_worker("worker")
     wait_until(lambda: rig.count(f"swarms_job WHERE reason = 'Waiting for a worker that has the folder {folder}.'"))
     assert not rig.simulator.requests
+    kill(worker)
+    rig.change("UPDATE swarms_worker SET seen = seen + 3600")  # as if it lived on, on a machine without the folder
     elsewhere.rename(folder)
 
+    assert rig.hydra.run("resume", mission).returncode == 0
     rig.assert_whole(2)

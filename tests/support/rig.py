@@ -1,9 +1,7 @@
 """An installation of real processes, with a model that can be held, watched through its database."""
 
 import asyncio
-import signal
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -104,8 +102,8 @@ class Rig:
             self.wait_for_engine(worker)
         return workers
 
-    def wait_for_engine(self, process):
-        wait_until(lambda: self.count(f"swarms_worker WHERE name LIKE '%:{process.pid}:%'"))
+    def wait_for_engine(self, process, seen_after=0):
+        wait_until(lambda: self.count(f"swarms_worker WHERE name LIKE '%:{process.pid}:%' AND seen > {seen_after}"))
 
     def connect(self):
         if url := self.hydra.env.get("HYDRA_DATABASE_URL"):
@@ -117,6 +115,11 @@ class Rig:
     def rows(self, query):
         with self.connect() as connection:
             return connection.execute(query).fetchall()
+
+    def change(self, statement):
+        with self.connect() as connection:
+            connection.execute(statement)
+            connection.commit()
 
     def count(self, rows):
         return self.rows(f"SELECT count(*) FROM {rows}")[0][0]
@@ -161,8 +164,8 @@ class Rig:
         assert not self.count("swarms_result WHERE status = 'running'")
 
 
-def kill(process: subprocess.Popen):
-    process.send_signal(signal.SIGKILL)
+def kill(process):
+    process.kill()
     process.wait()
 
 
