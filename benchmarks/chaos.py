@@ -21,8 +21,8 @@ from typing import Any
 
 from benchmarks.harness import print_table
 from tests.support.processes import Installation, Process
-from tests.support.rig import CALLS_EACH, Rig, kill
-from tests.support.services import Postgres, Redis, running, wait_until
+from tests.support.rig import CALLS_EACH, Rig, kill, scratch_postgres
+from tests.support.services import Redis, running, wait_until
 from tests.support.simulator import Asked, Simulator, fail, raw
 
 WORKERS, LATENCY = 3, 0.3
@@ -135,8 +135,9 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=type(default), default=default)
     options = parser.parse_args()
     with ExitStack() as stack:
-        data, folder = (stack.enter_context(tempfile.TemporaryDirectory(prefix="hydra-chaos-")) for _ in range(2))
-        postgres, redis = (stack.enter_context(contextmanager(running)(each)) for each in (Postgres(data), Redis()))
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hydra-chaos-"))
+        postgres = stack.enter_context(scratch_postgres())
+        redis = stack.enter_context(contextmanager(running)(Redis()))
         simulator = stack.enter_context(Simulator())
         hydra = stack.enter_context(closing(Installation(Path(folder))))
         hydra.env |= {"HYDRA_DATABASE_URL": postgres.url, "HYDRA_REDIS_URL": redis.url, "HYDRA_SECRET_KEY": "c" * 64}

@@ -75,7 +75,9 @@ class Gateway:
                     refused_at = now
                     if refusals > patience.refusals:
                         raise ModelError(Fault.TRANSIENT, f"Always throttled, while others pass: {error}") from error
-                    # The fast lane is never paused as a whole: only a call that was refused waits.
+                    # Where its lane is not paused as a whole, the call that was refused waits by itself.
+                    if gate.rate.paused_until < call.retry_at:
+                        await asyncio.sleep(call.retry_at - now)
                     while call.fast and (pause := gate.rate.paused_until - clock()) > 0:
                         await asyncio.sleep(max(pause, SHORTEST_SLEEP))
                     health.check_outage(call.sent_at)

@@ -81,7 +81,9 @@ class Engine:
     async def _take(self, job_id: int) -> None:
         try:
             async with self.claiming:
-                claimed = not self.stopping and await in_writer(claim_job, job_id, self.name, self._backlogs())
+                if self.stopping:
+                    return
+                claimed = await in_writer(claim_job, job_id, self.name, self._backlogs())
             if claimed:
                 claim = Claim(self, *claimed)
                 await self._settle(claim, await self._work(claim))
@@ -110,7 +112,8 @@ class Engine:
         """End a lease that an outage has broken as soon as the database is back, rather than let it run out."""
         while not self.stopping:
             with suppress(Outage):
-                return await in_writer(end_lease, job)
+                await in_writer(end_lease, job)
+                return
             await asyncio.sleep(SWEEP_SECONDS)
 
     async def _work(self, claim: Claim) -> Outcome:

@@ -1,5 +1,6 @@
 import asyncio
 import math
+import random
 from bisect import bisect
 from dataclasses import replace
 
@@ -123,6 +124,36 @@ def test_one_refusal_pauses_the_whole_lane_and_it_resumes_gently():
     assert bisect(times, 0) == bisect(times, 5) == 16
     assert bisect(times, 5.2) <= 18
     assert len(times) == 201
+
+
+def test_refusals_that_come_at_random_stop_pausing_the_lane_but_each_still_waits():
+    dice, refused_at = random.Random(0), {}
+
+    def at_random(request):
+        assert now() - refused_at.get(request.messages[0].text, 0) >= 1
+        if dice.random() < 0.1:
+            refused_at[request.messages[0].text] = now()
+            return ModelError(Fault.THROTTLED, "Slow down.", retry_after=1)
+
+    async def scenario(gateway):
+        began = now()
+        await asyncio.gather(*(gateway.complete(ENDPOINT, ask(str(n)), "heavy", "swarm", []) for n in range(900)))
+        return now() - began
+
+    assert simulate(scenario, VirtualProvider(fault=at_random)) < len(refused_at) / 2
+
+
+def test_workers_whose_shares_are_under_one_call_take_turns_after_a_pause():
+    waits = []
+    for place in range(3):
+        limiter = RateLimiter()
+        limiter.configure(replace(ENDPOINT, requests_per_minute=120), 0)
+        limiter.reshare(1 / 3, 0)
+        limiter.place = place / 3
+        limiter.pause(5, None, 0)
+        waits.append(limiter.delay(Call(ENDPOINT, ask(), fast=False), 5))
+
+    assert waits == pytest.approx([0, 0.5, 1])
 
 
 def test_a_limit_that_has_gone_is_outgrown():

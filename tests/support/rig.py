@@ -2,11 +2,12 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
+import tempfile
+from contextlib import closing, contextmanager
 
 import pytest
 
-from tests.support.services import wait_until
+from tests.support.services import Postgres, running, wait_until
 from tests.support.simulator import call
 
 CALLS_EACH = 2  # a read, then the report
@@ -162,6 +163,12 @@ class Rig:
         assert not self.count("swarms_job WHERE state = 'running' OR escrow_usd != 0")
         assert not self.count("swarms_run WHERE status = 'running'")
         assert not self.count("swarms_result WHERE status = 'running'")
+
+
+@contextmanager
+def scratch_postgres():
+    with tempfile.TemporaryDirectory(prefix="hydra-postgres-") as folder:
+        yield from running(Postgres(folder))
 
 
 def kill(process):

@@ -46,6 +46,12 @@ class Bucket:
         self.level -= excess
         self._corrections -= excess
 
+    def stagger(self, cost: float, place: float, now: float) -> None:
+        """Where no worker's share holds a whole call, they must take turns, or they would all send at once."""
+        self.refill(now)
+        if (full := self.capacity * self.share) < cost:
+            self.level = min(self.level, full - place * cost)
+
     def reshare(self, share: float, now: float) -> None:
         self.refill(now)
         if self.level > 0:

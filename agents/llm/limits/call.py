@@ -18,6 +18,7 @@ class Call:
     serial: int = 0  # its place in the order of sending; 0 until it is sent
     sent_at: float = 0
     paced: bool = False  # the pacer was holding calls back at the time
+    retry_at: float = 0  # when it may be tried again, if it was throttled
     marks: dict[Bucket, tuple[float, float]] = field(default_factory=dict)  # the mark and cost in each bucket
     allowances: dict[str, Allowance] = field(default_factory=dict)  # what its response said
 

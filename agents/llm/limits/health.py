@@ -35,6 +35,7 @@ class Health:
         """Pause the lane. Raises if no wait would help."""
         rate, patience = self._gate.rate, self._patience
         rate.calls.add(-1, now)
+        rate.strays.count(refused=True)
         rate.check_size(call)
         is_news = rate.is_news(call, now)
         if is_news:
@@ -53,6 +54,7 @@ class Health:
         # Calls that got in and are still at work show that the provider is only busy.
         if is_news and lasted > most and self._gate.heavy.busy + self._gate.fast.busy - rate.unanswered <= 1:
             raise self._give_up(f"has refused every request for {lasted:.0f} seconds", error, now)
+        call.retry_at = now + pause
         rate.refused(call, pause, now)
 
     def check_wait(self, seconds: float, error: ModelError, now: float) -> None:

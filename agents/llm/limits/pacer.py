@@ -58,11 +58,11 @@ class Pacer:
         self._refused_at = now
         self._restart(rate)
 
-    def speed_up(self, share: float) -> None:
+    def speed_up(self, share: float, boldly: bool) -> None:
         """The provider accepted a call that the pacer had held back, on a worker with that share of the rate."""
         if self.rate is None:
             return
-        if self._measurements:
+        if self._measurements and not boldly:
             self._progress += min(1 / self.rate, LONGEST_STEP) / max(share, 0.1)
             self.rate = self._base * (1 + 0.03 * self._progress + 0.002 * self._progress**3)
         else:

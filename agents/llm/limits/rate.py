@@ -7,6 +7,7 @@ from agents.llm.limits.bucket import HEADROOM_CALLS, Bucket
 from agents.llm.limits.call import Call
 from agents.llm.limits.meter import Meter
 from agents.llm.limits.pacer import Pacer
+from agents.llm.limits.strays import Strays
 from agents.llm.request import Endpoint
 from agents.steps import Usage
 
@@ -25,13 +26,16 @@ class RateLimiter:
         self.buckets: dict[tuple[str, str], Bucket] = {}  # by source and measure
         self.limits: dict[tuple[str, str], float] = {}  # a minute, where set or stated
         self.share = 1.0  # this worker's part of every limit
+        self.place = 0.0  # and its place among the workers, from 0 up to 1
         self.calls, self.tokens = Meter(), Meter()  # accepted, from the whole fleet
         self.pacer = Pacer(self.calls)
+        self.strays = Strays()
         self.sent = self.unanswered = 0
         self.paused_until = self.held_at = -inf
         self.unexplained_at: float | None = None  # the time of a 429 that no header explained, until its pause ends
         self._sent_before_pause = self.newest_answered = 0
         self._paced = False
+        self._in_step = False  # with the other workers, as after a pause
         self._typical_output = 256.0
         self._typical_cost: dict[str, float] = {}
 
@@ -50,8 +54,13 @@ class RateLimiter:
         if self.unexplained_at is not None and now >= self.paused_until:
             self.pacer.learn(self.unexplained_at, self.paused_until - self.unexplained_at)
             self.unexplained_at = None
+            self.strays.paused(now)
         if self.pacer.rate:
             self._follow_pacer(now)
+        if self._in_step and now >= self.paused_until:
+            self._in_step = False
+            for key, bucket in self.buckets.items():
+                bucket.stagger(self._cost(key), self.place, now)
         delay = 0 if call.fast else self.paused_until - now
         if self.buckets:
             self.check_size(call)
@@ -90,8 +99,10 @@ class RateLimiter:
 
     def answered(self, call: Call, accepted: bool, now: float) -> None:
         """The response's headers have come."""
+        if accepted:
+            self.strays.count(refused=False)
         if accepted and call.paced and call.serial > self._sent_before_pause:
-            self.pacer.speed_up(self.share)
+            self.pacer.speed_up(self.share, boldly=self.strays.are_expected(now))
         for measure, (limit, remaining, _) in call.allowances.items():
             cost, is_new = call.cost(measure, self._typical_output), (STATED, measure) not in self.buckets
             # What remains shows how much of the minute may be spent at once.
@@ -128,13 +139,15 @@ class RateLimiter:
         return call.serial > self._sent_before_pause and now >= self.paused_until
 
     def refused(self, call: Call, pause: float, now: float) -> None:
-        if not self.is_news(call, now):
-            self.paused_until = max(self.paused_until, now + pause)
-            return
         is_explained = any(
             remaining is not None and remaining < call.cost(measure, self._typical_output)
             for measure, (_, remaining, _) in call.allowances.items()
         )
+        if not is_explained and self.strays.are_expected(now):
+            return
+        if not self.is_news(call, now):
+            self.paused_until = max(self.paused_until, now + pause)
+            return
         self.pause(now + pause, None if is_explained else now, now)
 
     def pause(self, until: float, unexplained_at: float | None, now: float) -> None:
@@ -142,6 +155,7 @@ class RateLimiter:
         if now >= self.paused_until:
             self._sent_before_pause, self.unexplained_at = self.sent, unexplained_at
         self.paused_until = max(self.paused_until, until)
+        self._in_step = True
 
     def lift_pause(self) -> None:
         self.paused_until = -inf

@@ -117,6 +117,7 @@ class Share:
     def settle(self, report: Report, fleet_time: float, now: float) -> bool:
         """Take what was claimed, as far as the others leave it. Returns whether to claim something else at once."""
         self.is_member, self._turn = True, int(fleet_time / TURN_SECONDS)
+        self.gate.rate.place = sum(worker < self._worker for worker in self.peers) / (len(self.peers) + 1)
         due = self._due(report.wants)
         free = (
             max(0, total - sum(peer.claims[kind] for _, peer in self.peers.values()))
