@@ -251,6 +251,6 @@ def test_the_parent_grows_by_under_1000_tokens_at_any_size(engine, simulator, si
     engine.run(targets=map(str, range(size)), fields=["fee:number", "party:text"], budget_usd=100)
 
     (digest,) = next(asked.tool_results for asked in reversed(simulator.requests) if asked.tool_results)
-    assert f"{size:,} targets" in digest
+    assert f"{size} targets" in digest
     # A harsh count: a token for every four letters, and for every other character but a space.
     assert len(re.findall(r"[A-Za-z]{1,4}|\S", digest)) < 1000
