@@ -99,8 +99,8 @@ class Installation:
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # users' commands start from cached bytecode
         self.env = inherited | {"HYDRA_HOME": str(folder / "home")} | env
 
-    def start(self, *arguments: object) -> AbstractContextManager["subprocess.Popen[str]"]:
-        command = [sys.executable, ROOT / "manage.py", *arguments]
+    def start(self, *arguments: object, script: str = "manage.py") -> AbstractContextManager["subprocess.Popen[str]"]:
+        command = [sys.executable, ROOT / script, *arguments]
         return running(command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE)
 
     def command(self, *arguments: object) -> str:

@@ -58,6 +58,17 @@ class Served:
         return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0])
 
     @contextmanager
+    def person(self) -> Iterator[httpx.Client]:
+        """A client that is signed in as a browser would be."""
+        link = re.findall(r"http\S+", self.hydra.command("link"))[0]
+        with httpx.Client(base_url=self.url, timeout=600, trust_env=False) as client:
+            client.get(link)
+            client.post(link, headers={"X-CSRFToken": client.cookies["csrftoken"]})
+            client.get("/").raise_for_status()
+            client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
+            yield client
+
+    @contextmanager
     def browser(self) -> Iterator[Page]:
         """A signed-in page."""
         with sync_playwright() as playwright:
@@ -69,11 +80,11 @@ class Served:
 
 
 @contextmanager
-def served(env: dict[str, str], heads: dict[str, Any] | None = None) -> Iterator[Served]:
+def served(env: dict[str, str], heads: dict[str, Any] | None = None, script: str = "manage.py") -> Iterator[Served]:
     with installation(env) as hydra:
         (hydra.folder / "home" / "hydra.json").write_text(json.dumps({"heads": heads or {}}))
         hydra.command("shell", "--command", WORKSPACE.format(str(hydra.workspace)))
-        with hydra.start("up", "--port", 0) as process:
+        with hydra.start("up", "--port", 0, script=script) as process:
             while not (found := re.search(r"http://[\d.:]+", first_line(process))):
                 pass
             headers = {"Authorization": f"Bearer {hydra.command('token').strip()}"}

@@ -1,0 +1,230 @@
+"""Every feature through each interface, on a small input and a large one.
+
+python -m benchmarks.width [CASE ...]
+"""
+
+import argparse
+import re
+import shlex
+import sqlite3
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+
+import httpx
+
+from benchmarks.harness import ROOT, mock_provider, print_table
+from benchmarks.served import Served, served
+from tests.support.documents import pdf_of
+from tests.support.simulator import Answer, Asked, Simulator, call
+
+MISSIONS = """
+from django.contrib.auth.models import User
+from agents.models import Workspace
+from swarms.models import *
+model = Mission.objects.earliest("created").__dict__
+kept = {{name: model[name] for name in ("head_name", "head_snapshot", "budget_id", "status", "finished", "cost_usd")}}
+kept |= {{"owner": User.objects.create(username="leaver"), "workspace": Workspace.objects.create(name="old", path="/")}}
+made = Mission.objects.bulk_create(Mission(goal=f"Review lot {{n}}. " * 20, **kept) for n in range({count}))
+runs = Run.objects.bulk_create(Run(id=each.pk, mission=each, role="parent", status="done") for each in made)
+Job.objects.bulk_create(Job(mission=each, kind="run", key=each.pk, state="done") for each in made)
+Swarm.objects.bulk_create(Swarm(mission=r.mission, parent=r, number=1, origin=r.pk, head_snapshot={{}}) for r in runs)
+print(kept["owner"].pk, kept["workspace"].pk)
+"""
+MCP_SERVER = """
+from agents.mcp_servers import hub, models
+server = models.McpServer.objects.create(name="sample", command={command!r})
+hub.list_tools(server)
+server.tools.update(level="read")
+"""
+LISTS = (
+    *("/", "/missions/", "/missions/?page=300", "/missions/?q=lot+7", "/missions/?status=failed", "/launch/"),
+    *("/mesh/", "/approvals/", "/memory/", "/workers/", "/metrics", "/api/missions", "/api/approvals"),
+    *("/admin/", "/admin/auth/user/", "/admin/agents/workspace/", "/admin/agents/headedit/"),
+)
+OF_A_MISSION = (
+    *("", "parts/figures/", "parts/waterfall/", "parts/waterfall/?slowest", "parts/tree/", "map/1/", "agents/1/9/"),
+    *("results/1/", "results/1/?page=3000", "results/1/?filter=target~99", "results/1/?sort=-summary"),
+    *("results/1/?search=module99", "results/1/?tab=leads", "results/1/?tab=leads&search=timeout"),
+)
+OF_THE_API = ("", "/events", "/swarms/1/results?sort=-target", "/swarms/1/leads")
+HEADS = {"reader": {"prompt": "Look.", "tools": ["read", "grep"]}}
+PROBE = "benchmarks/probe.py"
+
+Row = tuple[str, str]  # what was done, and what it took
+
+
+@dataclass
+class Bench:
+    served: Served
+    person: httpx.Client
+
+    def client(self, path: str) -> httpx.Client:
+        return self.served.api if path.startswith("/api/") else self.person
+
+    def page(self, path: str) -> Row:
+        answers = [self.client(path).get(path).raise_for_status() for _ in range(3)]
+        seconds = median(answer.elapsed.total_seconds() for answer in answers)
+        return _general(path), f"{_ms(seconds)}, {answers[-1].headers['Queries']} queries"
+
+    def download(self, path: str) -> Row:
+        began = time.monotonic()
+        with self.client(path).stream("GET", path) as answer:
+            arrivals = [time.monotonic() - began for _ in answer.raise_for_status().iter_raw()]
+        return _general(path), f"{_ms(arrivals[-1])}, first byte {_ms(arrivals[0])}"
+
+    def post(self, path: str, **form: str) -> httpx.Response:
+        answer = self.client(path).post(path, data=form)
+        assert not answer.is_error, answer.text
+        return answer
+
+    def command(self, *arguments: object) -> Row:
+        return self.action(f"$ {' '.join(map(str, arguments))}", partial(self.served.hydra.command, *arguments))
+
+    def action(self, name: str, act: Callable[[], object]) -> Row:
+        """With the longest that it kept any other writer out, and the longest that it held up the engine's loop."""
+        self.person.get("/lag")
+        database = sqlite3.connect(self.served.hydra.folder / "home" / "hydra.sqlite3", timeout=0)
+        locked = 0.0
+        with closing(database), ThreadPoolExecutor(1) as thread:
+            began = free = time.monotonic()
+            acting = thread.submit(act)
+            while not acting.done():
+                time.sleep(0.005)
+                try:
+                    database.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                    free = time.monotonic()
+                except sqlite3.OperationalError:
+                    locked = max(locked, time.monotonic() - free)
+            acting.result()
+        seconds, lag = time.monotonic() - began, float(self.person.get("/lag").text)
+        return _general(name), f"{_ms(seconds)}, lock {_ms(locked)}, lag {_ms(lag)}"
+
+    def shell(self, code: str) -> str:
+        return self.served.hydra.command("shell", "--no-imports", "--command", code)
+
+
+def _general(name: str) -> str:
+    return re.sub(r"\b\d+(?=/delete)|(?:(?<=missions/)|(?<=compare/)|(?<=export ))\w{10}", "ID", name)
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.0f} ms"
+
+
+@contextmanager
+def bench(env: dict[str, str], heads: dict[str, object] = HEADS) -> Iterator[Bench]:
+    with served(env, heads, PROBE) as hydra, hydra.person() as person:
+        yield Bench(hydra, person)
+
+
+def missions(count: int) -> Iterator[Row]:
+    with mock_provider() as mock, bench(mock.env) as hydra:
+        mock.reset(latency=0)
+        hydra.served.swarm(1, head="reader")
+        user, workspace = hydra.shell(MISSIONS.format(count=count)).split()
+        yield from map(hydra.page, LISTS)
+        yield hydra.command("missions")
+        yield hydra.command("missions", "--json")
+        for path in (f"/admin/auth/user/{user}/delete/", f"/admin/agents/workspace/{workspace}/delete/"):
+            yield hydra.page(path)
+            yield hydra.action(f"{path}, confirmed", partial(hydra.post, path, post="yes"))
+
+
+def rows(count: int) -> Iterator[Row]:
+    with mock_provider() as mock, bench(mock.env | {"HYDRA_HEAVY_SLOTS": "1000"}) as hydra:
+        launch = partial(hydra.served.launch, glob=hydra.served.hydra.files(count), head="reader")
+        mock.reset(latency=60)
+        launched: list[str] = []
+        yield hydra.action("launch", lambda: launched.append(launch()))
+        (mission,) = launched
+        while not mock.stats()["calls"]:
+            time.sleep(0.05)
+        yield hydra.action("stop", partial(hydra.post, f"/missions/{mission}/stop/"))
+        mock.reset(latency=0, paced=0)
+        yield hydra.action("retry", partial(hydra.post, f"/missions/{mission}/retry/"))
+        yield hydra.action("run to its digest", partial(hydra.served.finished, mission))
+        yield from finished_rows(hydra, mission)
+
+
+def finished_rows(hydra: Bench, mission: str) -> Iterator[Row]:
+    page, api = f"/missions/{mission}/", f"/api/missions/{mission}"
+    yield from (hydra.page(page + rest) for rest in OF_A_MISSION)
+    yield from (hydra.page(api + rest) for rest in OF_THE_API)
+    yield from map(hydra.page, ("/", "/missions/"))
+    yield from (hydra.download(f"{page}results/1/export.{extension}") for extension in ("csv", "xlsx", "jsonl", "md"))
+    yield hydra.command("export", mission, "--json")
+    hydra.post(f"{page}steer/", text="Sum up.")  # a fork needs a step of the parent's
+    hydra.served.finished(mission)
+    forks: list[str] = []
+    yield hydra.action("fork", lambda: forks.append(hydra.post(f"{api}/fork").json()["id"]))
+    hydra.served.finished(*forks)
+    yield hydra.page(f"{page}compare/{forks[0]}/")
+    yield hydra.command("prune", "--days", 0)
+    yield hydra.action("delete", partial(hydra.post, f"{page}delete/"))
+
+
+@contextmanager
+def using(tool: str, **arguments: str) -> Iterator[Bench]:
+    """Each agent calls the tool once, and must get "needle" from it."""
+
+    def model(asked: Asked) -> Answer:
+        return call("report", summary="Fine.") if asked.tool_results else call(tool, **arguments)
+
+    with Simulator() as simulator, bench(simulator.env, {"user": {"prompt": "Look.", "tools": ["read", tool]}}) as hydra:
+        simulator.play(model)
+        yield hydra
+        results = [text for asked in simulator.requests for text in asked.tool_results]
+        assert results and all("needle" in text for text in results), results[:1]
+
+
+def _mission(hydra: Bench, name: str, targets: list[str]) -> Row:
+    return hydra.action(name, lambda: hydra.served.finished(hydra.served.launch(head="user", targets=targets)))
+
+
+def pdf(pages: int) -> Iterator[Row]:
+    with using("grep", pattern="needle", path="long.pdf") as hydra:
+        texts = [f"Clause {page} binds both of the parties. " * 80 for page in range(pages - 1)]
+        (hydra.served.hydra.workspace / "long.pdf").write_bytes(pdf_of(*texts, "The needle."))
+        yield from (_mission(hydra, f"a mission that searches it, {when}", ["a lot"]) for when in ("cold", "cached"))
+
+
+def grep(files: int) -> Iterator[Row]:
+    with using("grep", pattern="needle") as hydra:
+        hydra.served.hydra.files(files - 1)
+        (hydra.served.hydra.workspace / "z.txt").write_text("The needle.")
+        yield from (_mission(hydra, f"a mission that searches them, {when}", ["a lot"]) for when in ("cold", "again"))
+
+
+def mcp(calls: int) -> Iterator[Row]:
+    with using("sample__echo", text="needle") as hydra:
+        hydra.shell(MCP_SERVER.format(command=shlex.join([sys.executable, f"{ROOT}/tests/mcp_servers/sample_server.py"])))
+        targets = [f"lot {number}" for number in range(calls)]
+        yield from (_mission(hydra, f"a call from each agent, {when}", targets) for when in ("cold", "connected"))
+
+
+SIZES = {missions: (10, 10_000), rows: (14, 100_000), pdf: (2, 500), grep: (10, 50_000), mcp: (10, 1000)}
+CASES = {case.__name__: case for case in SIZES}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    table: list[list[str]] = []
+    for name in parser.parse_args().cases or CASES:
+        figures: defaultdict[str, list[str]] = defaultdict(list)
+        for size in SIZES[CASES[name]]:
+            for what, took in [(name.upper(), f"{size:,}"), *CASES[name](size)]:
+                figures[what].append(took)
+        table += [[what, *took] for what, took in figures.items()]
+    print_table(("", "Small", "Large"), table)
+
+
+if __name__ == "__main__":
+    main()
