@@ -30,11 +30,11 @@ class Order(BaseModel):
 
 class Launch(Order):
     goal: Text = Field(description="With mode map, what to find out about each target.")
-    mode: Literal["run", "map"] = Field("run", description="run: the head decides what to spawn. map: one swarm.")
+    mode: Literal["run", "map"] = Field("run", description="With run the head decides; map is one swarm.")
     head: Name = "general"
-    workspace: Name = Field("", description="The files that agents may read: a workspace's name, or else `upload`.")
+    workspace: Name = Field("", description="The files that agents may read: a workspace's name, or else upload.")
     upload: Name = Field("", description="The id of an upload.")
-    glob: Name = Field("", description="The targets: files that match, or else `targets` or `list_upload`.")
+    glob: Name = Field("", description="The targets: files that match, or else targets or list_upload.")
     targets: list[Text] = Field([], description="Paths, URLs or any text.")
     list_upload: Name = Field("", description="The id of an upload of one TXT, CSV, TSV, XLSX or JSONL file.")
     column: Name = Field("", description="The column of that file that names the targets.")
