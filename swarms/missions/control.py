@@ -78,7 +78,7 @@ def take_steers(run: Run, ending: bool) -> list[UserMessage]:
 
 def _raise_budget(budget: Budget, usd: float | None, tokens: int | None) -> None:
     if usd is not None:
-        budget.limit_tokens = int(budget.limit_tokens * checked_limit(usd) / budget.limit_usd)
+        budget.limit_tokens = int(min(budget.limit_tokens * checked_limit(usd) / budget.limit_usd, 1e15))
         budget.limit_usd = usd
     if tokens is not None:
         budget.limit_tokens = int(checked_limit(tokens))
