@@ -10,9 +10,10 @@ from agents.tools.tool import Context, Output, Rank, tool
 from agents.workspace import proposals
 from agents.workspace.folder import NO_FOLDER, Folder
 from swarms.engine.transactions import in_database
-from swarms.models import StoredStep, Swarm
+from swarms.models import Run, StoredStep
 from swarms.models.run import decode_step
 from swarms.tables.query import Query, select_results
+from swarms.tables.tool import swarm_of
 
 CONFLICTS_SHOWN = 20
 
@@ -51,14 +52,18 @@ async def _plan(context: Context, selection: Selection) -> tuple[proposals.Plan,
 
 
 def _proposed(run_id: str, selection: Selection) -> list[tuple[str, proposals.Proposal]]:
-    """Each proposal with its target. Those of a run that failed are half a job, and are left out."""
-    swarms = Swarm.objects.filter(parent=run_id, **({"number": selection.swarm} if selection.swarm else {}))
-    if (swarm := swarms.last()) is None:
-        raise Refusal("You have deployed no such swarm.")
+    """Each proposal with its target. Those of a run that failed, or was retried since, are half a job."""
+    swarm = swarm_of(run_id, selection.swarm)
     rows = select_results(swarm, Query(filter=selection.filter)).filter(status="success").order_by().values("pk")
-    steps = StoredStep.objects.filter(run__result__in=rows, run__status="done", body__contains="propose_change")
+    reporters = Run.objects.filter(result__in=rows, status="done")
+    if swarm.role == Run.Role.COORDINATOR:
+        reporters = Run.objects.filter(parent__in=reporters, result__status="success", status="done")
+    steps = StoredStep.objects.filter(run__in=reporters, body__contains="propose_change").order_by("run_id", "number")
     return [
         (target, proposal)
-        for target, body in steps.order_by("run_id", "number").values_list("run__result__target", "body")
+        for run, attempt, target, body in steps.values_list(
+            "run", "run__result__attempt", "run__result__target", "body"
+        )
+        if run.split(".")[-2] == str(attempt)  # see `run_id_for`
         for proposal in proposals.proposals_in([decode_step(body)])
     ]

@@ -3,19 +3,18 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from django.db.models import OuterRef, Q, Subquery, Value
+from django.db.models import Q
 from msgspec.structs import replace
 
 from agents.bundles.store import copy_bundle
 from agents.errors import Refusal
 from agents.steps import Reply, Step, ToolMessage, Usage, UserMessage
-from swarms.engine import bulk
 from swarms.engine.events import emit
 from swarms.engine.transactions import locked
+from swarms.forks.copying import copy_work
 from swarms.forks.models import Fork, family_id
 from swarms.missions.launch import Launch, checked_text, launch
 from swarms.models import Mission, Run, Swarm
-from swarms.models.usage import Metered
 
 
 def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str = "") -> Mission:
@@ -45,8 +44,7 @@ def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str 
     )
     with locked(source.pk):
         branch = launch(request)
-        for swarm in _swarms_before(source, history[:index], redone):
-            _copy_swarm(swarm, branch)
+        copy_work(source, branch, _swarms_before(source, history[:index], redone), before=redone.timing.started)
         Fork.objects.create(mission=branch, source=source, family=family_id(source), step=step)
         emit(source.pk, "fork", branch=branch.pk)
     return branch
@@ -80,14 +78,3 @@ def _swarms_before(source: Mission, history: list[Step], redone: Reply) -> list[
     if running := next((swarm for swarm in swarms if not swarm.finished), None):
         raise Refusal(f"{running} is still running. Fork once it has finished, or at an earlier step.")
     return swarms
-
-
-def _copy_swarm(swarm: Swarm, branch: Mission) -> None:
-    copy = Swarm.objects.get(pk=swarm.pk)
-    copy.pk, copy.mission, copy.parent_id, copy.origin = None, branch, branch.pk, f"{branch.pk}:copy:{swarm.number}"
-    for field in Metered._meta.fields:
-        setattr(copy, field.name, 0)
-    copy.save(force_insert=True)
-    bulk.copy(swarm.results.all(), swarm_id=Value(copy.pk))
-    twin = copy.results.filter(position=OuterRef("result__position")).order_by().values("pk")
-    bulk.copy(swarm.leads.all(), swarm_id=Value(copy.pk), result_id=Subquery(twin))
