@@ -14,6 +14,7 @@ class ApprovalsConfig(AppConfig):
 
         register(applying.apply_changes)
         hooks.PREPARING.append(asking.let_it_ask)
+        hooks.CHECKPOINT.append(asking.withdraw_overtaken)
         hooks.MISSION_ENDED.append(asking.withdraw_pending)
         PROMPTS.append(terminal.prompt_for_approval)
         slots.add(

@@ -9,12 +9,13 @@ import msgspec
 from django.utils import timezone
 
 from agents.errors import Refusal
+from agents.steps import UserMessage
 from agents.tools.tool import Rank, Wait
 from agents.tools.toolbox import Invocation
 from swarms.approvals.models import Approval
 from swarms.engine.claim import Claim
 from swarms.engine.events import emit
-from swarms.models import Mission
+from swarms.models import Mission, Run
 
 if TYPE_CHECKING:
     from swarms.engine.assembly import Setup
@@ -36,15 +37,23 @@ async def ask_person(invocation: Invocation) -> Wait | None:
         preview = msgspec.json.format(msgspec.json.encode(invocation.arguments)).decode()
     if len(preview) > MAX_PREVIEW:
         raise Refusal("This change is too large for a person to review. Make it in smaller steps.")
-    approval = await context.need(Claim).transact(partial(_approval_for, invocation, visible(preview)))
+    shown = visible(preview.replace("\r\n", "\n"))
+    approval = await context.need(Claim).transact(partial(_approval_for, invocation, shown))
     if approval.status == Status.DENIED:
         raise Refusal(f"A person denied this call. {approval.reason}".strip())
     return Wait(f"{approval}, which needs approval.", for_person=True) if approval.status == Status.PENDING else None
 
 
-def withdraw_pending(mission: Mission) -> None:
-    if mission.approvals.filter(status=Status.PENDING).update(status=Status.WITHDRAWN, decided=timezone.now()):
+def withdraw_pending(mission: Mission, **only: Run) -> None:
+    if mission.approvals.filter(status=Status.PENDING, **only).update(status=Status.WITHDRAWN, decided=timezone.now()):
         emit(mission.pk, "approval")
+
+
+def withdraw_overtaken(run: Run, ending: bool) -> list[UserMessage]:
+    """All its calls are answered by now. One can be refused while its question waits, as when its file changes."""
+    if run.role != Run.Role.COORDINATOR and not ending:
+        withdraw_pending(run.mission, run=run)
+    return []
 
 
 def _approval_for(invocation: Invocation, preview: str, mission: Mission) -> Approval:
@@ -89,4 +98,4 @@ def visible(text: str) -> str:
         hidden = unicodedata.category(match[0]) in ("Cc", "Cf", "Cs", "Zl", "Zp")
         return match[0].encode("unicode_escape").decode() if hidden else match[0]
 
-    return re.sub(r"[^\n\t -~]", spell, text.replace("\r\n", "\n"))
+    return re.sub(r"[^\n\t -~]", spell, text)

@@ -63,7 +63,7 @@ def _review(candidate: Candidate) -> Review:
     manifest, files, replaces = candidate.manifest, candidate.files, candidate.replaces
     facts = _facts(manifest, candidate.entry.sha256)
     if not replaces:
-        shown = [ShownFile(visible(path), _role(path, files), _text(files[path])) for path in sorted(files)]
+        shown = [ShownFile(visible(path), _role(path, files), _text(path, files)) for path in sorted(files)]
         return Review(manifest, facts, [], sorted(shown, key=lambda file: (not file.note, file.note)))
     before = _facts(replaces.manifest, replaces.sha256)
     facts = {label: now if before[label] == now else f"{now} (was: {before[label]})" for label, now in facts.items()}
@@ -97,9 +97,11 @@ def _role(path: str, files: Files) -> str:
     return "prompt" if path == SYSTEM_PROMPT else "script" if is_script(path, files[path]) else ""
 
 
-def _text(content: bytes) -> str:
-    if b"\0" in content:
+def _text(path: str, files: Files) -> str:
+    if b"\0" in (content := files[path]):
         return f"[{len(content):,} bytes that are not text]"
+    if not is_script(path, content):  # in a script, a carriage return can end a line that seems to go on
+        content = content.replace(b"\r\n", b"\n")
     return visible(content.decode(errors="backslashreplace")).removesuffix("\n")
 
 
@@ -118,7 +120,7 @@ def _changes(old: Files, new: Files) -> Iterator[ShownFile]:
         if old.get(path) == new.get(path):
             continue
         note = "added" if path not in old else "changed" if path in new else "removed"
-        before, after = (_text(files[path]).split("\n") if path in files else [] for files in (old, new))
+        before, after = (_text(path, files).split("\n") if path in files else [] for files in (old, new))
         if len(before) + len(after) > MAX_DIFF_LINES:  # comparing takes quadratic time
             yield ShownFile(visible(path), note, "\n".join(after))
         else:

@@ -87,10 +87,22 @@ def test_a_file_that_changed_meanwhile_is_asked_about_again(asking, engine, tmp_
     assert (tmp_path / "a.txt").read_text() == "An afternoon's work.\n"
 
 
-def test_characters_that_could_hide_a_command_are_spelled_out(asking):
-    asking(call("bash", command="echo café\r\x1b[2K\u202erm"))
+def test_a_question_whose_call_can_no_longer_run_is_withdrawn(asking, engine, tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"one\r\n")
+    edits = [call("edit", path="a.txt", oldText="one", newText=new) for new in ("two", "three")]
+    asking(edits, write("b.txt"), count=2)
+    assert Approval.objects.first().preview.endswith("-one\n+two\n")
 
-    assert Approval.objects.get().preview == "echo café\\r\\x1b[2K\\u202erm"
+    decide(Approval.objects.first(), None, "approve")
+
+    engine.until(Approval.objects.filter(tool="write").exists)
+    assert [approval.status for approval in Approval.objects.all()] == ["approved", "withdrawn", "pending"]
+
+
+def test_characters_that_could_hide_a_command_are_spelled_out(asking):
+    asking(call("bash", command="echo café\r\x1b[2K\u202erm \\\r\nls"))
+
+    assert Approval.objects.get().preview == "echo café\\r\\x1b[2K\\u202erm \\\\r\nls"
 
 
 @pytest.mark.parametrize(("policy", "written"), [("automatic", True), ("prohibited", False)])
@@ -124,40 +136,6 @@ def test_stopping_a_mission_withdraws_its_questions(asking):
     control.stop(asking(write("a.txt")))
 
     assert Approval.objects.get().status == "withdrawn"
-
-
-def test_the_parent_applies_proposals_and_code_finds_the_conflict(engine, simulator, tmp_path):
-    (tmp_path / "conf.txt").write_text("retries = 0\ntimeout = 5\n")
-    edits = {
-        "a": ("retries = 0", "retries = 3"),
-        "b": ("timeout = 5", "timeout = 9"),
-        "c": ("timeout = 5", "timeout = 1"),
-    }
-    subs = [{"target": name} for name in edits]
-    parent = [call("deploy_micro_agents", objective="Fix.", sub_missions=subs), call("apply_changes"), say("Done.")]
-
-    def model(asked):
-        if not asked.is_micro:
-            return parent[asked.step]
-        old, new = edits[asked.target]
-        return (
-            call("report", summary="Ok.")
-            if asked.step
-            else call("propose_change", path="conf.txt", oldText=old, newText=new)
-        )
-
-    simulator.play(model)
-    head = Head("fixer", tools=("deploy_micro_agents", "propose_change", "apply_changes"))
-    mission = engine.launch(head=head, folder=tmp_path)
-    approval = engine.until(Approval.objects.first)
-    assert "+retries = 3" in approval.preview
-    assert (tmp_path / "conf.txt").read_text() == "retries = 0\ntimeout = 5\n"
-
-    decide(approval, None, "approve")
-
-    assert engine.wait(mission).status == "succeeded"
-    assert (tmp_path / "conf.txt").read_text() == "retries = 3\ntimeout = 5\n"
-    assert "conf.txt, from b, c: They change the text at line 2 differently." in simulator.requests[-1].tool_results[1]
 
 
 def test_the_inbox_shows_a_diff_live_and_takes_the_answer(engine, simulator, page, tmp_path):

@@ -55,10 +55,11 @@ def _is_offered(context: Context) -> bool:
 
 
 async def _preview(context: Context, arguments: BashArguments) -> str:
+    command = arguments.command.replace("\r", "\\r")  # after a backslash, it ends a line that seems to go on
     if not _is_unconfined(context, arguments):
-        return arguments.command
+        return command
     folder = _host_folder(folder_of(context), arguments)
-    return f"# Runs OUTSIDE the sandbox, with all the access of Hydra's account, in {folder}\n{arguments.command}"
+    return f"# Runs OUTSIDE the sandbox, with all the access of Hydra's account, in {folder}\n{command}"
 
 
 @tool(
