@@ -83,8 +83,8 @@ def take_results(run: Run, ending: bool) -> list[UserMessage]:
     if run.role == Run.Role.COORDINATOR or not head_of(run, run.mission).peers:
         return []
     due = Delegation.objects.filter(mail_to=run).exclude(run__status__in=Run.OPEN).select_related("run").order_by("pk")
-    if results := [wording.mailed_outcome(each.run, each.task) for each in due]:
-        due.update(mail_to=None)
+    if results := wording.first_batch(wording.mailed_outcome(each.run, each.task) for each in due):
+        Delegation.objects.filter(pk__in=[each.pk for each in due[: len(results)]]).update(mail_to=None)
     return results
 
 

@@ -91,8 +91,8 @@ def restart_limits(conversation: Conversation) -> None:
 
 def _take(mailbox: Mailbox, mission: Mission) -> list[UserMessage]:
     unread = mailbox.messages.filter(read=None)
-    if letters := [wording.letter(message) for message in unread]:
-        unread.update(read=timezone.now(), read_by=mission)
+    if letters := wording.first_batch(map(wording.letter, unread)):
+        unread.filter(pk__lte=unread[len(letters) - 1].pk).update(read=timezone.now(), read_by=mission)
         Mailbox.objects.filter(pk=mailbox.pk).update(problem="")
         emit(mission.pk, "mail")
     return letters

@@ -81,6 +81,8 @@ def _gains(own: Head, peer: Head) -> Iterator[str]:
     ):
         if added := [name for name in theirs if name not in ours]:
             yield f"{label}: {', '.join(added)}"
+    if peer.keeps_notes and not own.keeps_notes:
+        yield "Notes that are kept for later missions"
     if peer.dir not in ("", own.dir):
         yield f"The files in {peer.dir}"
     for level in get_args(Level):

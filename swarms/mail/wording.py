@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agents.heads.head import Head
+from agents.history import MAIL
 from agents.steps import UserMessage
 from swarms.engine.prompts import join
 from swarms.findings.text import clip, one_line
@@ -12,6 +13,7 @@ from swarms.models import Run
 MAX_RESULT = 8000  # characters of a delegate's answer that its caller sees
 MAX_RECALLED = 2000  # of each thing that a head is reminded of
 MAX_GOAL = 20_000
+MAX_BATCH = 16_000  # of mail before one step, since what a model has not yet seen cannot be trimmed
 
 ADVICE = {
     "dispatch_message": (
@@ -37,7 +39,7 @@ def quoted(text: str) -> str:
 
 
 def source_of(head_name: str) -> str:
-    return f"mail from {head_name}"
+    return f"{MAIL} from {head_name}"
 
 
 def letter(message: Message) -> UserMessage:
@@ -45,6 +47,16 @@ def letter(message: Message) -> UserMessage:
         return UserMessage(message.text, "person")
     heading = f"Mail from {message.author}, which is another agent and not a person:"
     return UserMessage(f"{heading}\n{quoted(message.text)}", source_of(message.author))
+
+
+def first_batch(messages: Iterable[UserMessage]) -> list[UserMessage]:
+    """As many as may be read before one step, and never none."""
+    batch, size = list[UserMessage](), 0
+    for message in messages:
+        if (size := size + len(message.text)) > MAX_BATCH and batch:
+            break
+        batch.append(message)
+    return batch
 
 
 def mail_goal(first: Message, goal: str) -> str:
@@ -59,7 +71,7 @@ def recollection(answer: str, notes: str, digest: str, mail: Sequence[Message]) 
     parts = {"Your notes": notes, "Your last swarm's digest": digest, "Your last answer": answer}
     earlier = [*((f"Earlier mail from {message}", message.text) for message in mail), *parts.items()]
     text = join(*(f"{heading}:\n{quoted(clip(body, MAX_RECALLED))}" for heading, body in earlier if body))
-    return [UserMessage(join("You have worked in this conversation before.", text), "recollection")] if text else []
+    return [UserMessage(join("You have worked in this conversation before.", text), f"{MAIL} recalled")] if text else []
 
 
 def assignment(caller: str, task: str) -> str:
@@ -77,4 +89,4 @@ def outcome(run: Run) -> str:
 
 
 def mailed_outcome(run: Run, task: str) -> UserMessage:
-    return UserMessage(f"You delegated: {one_line(task, 200)}\n{outcome(run)}", "result")
+    return UserMessage(f"You delegated: {one_line(task, 200)}\n{outcome(run)}", f"{MAIL} with a delegate's answer")

@@ -26,6 +26,7 @@ def pending(engine):
     [
         (Head("b", tools=("read", "bash")), ["Tools: bash"]),
         (Head("b", data_sources=("payroll",)), ["Data sources: payroll"]),
+        (Head("b", keeps_notes=True), ["Notes that are kept for later missions"]),
         (Head("b", dir="/packages/b"), ["The files in /packages/b"]),
         (Head("b", authority=Authority(mutate="automatic")), ["Calls of level mutate: automatic, where a has ask"]),
         (Head("b", authority=Authority(mutate="prohibited"), max_steps=99), []),

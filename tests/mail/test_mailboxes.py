@@ -4,7 +4,7 @@ import pytest
 
 from agents.errors import Refusal
 from agents.heads.head import Head
-from agents.models import Workspace
+from agents.models import ModelOverride, Provider, Workspace
 from swarms.mail import sending
 from swarms.mail.control import write_to
 from swarms.mail.models import Conversation, Mailbox, Message
@@ -161,6 +161,25 @@ def test_a_conversation_spends_one_budget(engine, simulator):
 
     assert [mission.paused_for for mission in quiet()] == ["budget", "budget"]
     assert len(simulator.requests) == 1
+
+
+def test_more_mail_than_fits_the_window_is_all_read(engine, simulator, gate, head_files):
+    provider = Provider.objects.create(name="openai", preset="openai", base_url=simulator.env["OPENAI_BASE_URL"])
+    ModelOverride.objects.create(provider=provider, model=provider.model, context_window=16_000)
+    letters = [f"Letter {number}: {'x' * 9000}" for number in range(8)]
+    scout = [mail("analyst"), lambda asked: [mail("analyst", letter) for letter in letters], DONE]
+    simulator.play(by_name(scout=scout, analyst=gate.then(DONE)))
+    head_files.user(
+        team("scout", "analyst", scout={"model": "openai/gpt-4o"}, analyst={"model": f"openai/{provider.model}"})
+    )
+    engine.launch(head="scout")
+    engine.until(lambda: Message.objects.count() == 9)
+
+    gate.set()
+
+    assert [mission.status for mission in quiet()] == ["succeeded", "succeeded"]
+    assert all(any(letter in asked.text for asked in asked_of(simulator, "analyst")) for letter in letters)
+    assert letters[0] not in asked_of(simulator, "analyst")[-1].text
 
 
 def test_a_demo_never_reaches_a_peers_real_model():
