@@ -20,6 +20,14 @@ class Library:
     rails: dict[str, Rail] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
 
+    def add(self, name: str, load: Callable[[], Rail]) -> None:
+        try:
+            self.rails[name] = load()
+            self.problems.pop(name, None)
+        except Refusal as refusal:
+            self.rails.pop(name, None)  # running the one beneath it would be a surprise
+            self.problems[name] = str(refusal)
+
     def find(self, name: str) -> Rail:
         name = Path(name).name.removesuffix(SUFFIX)  # packages' prompts name rails by their paths
         if name not in self.rails:
@@ -31,14 +39,16 @@ class Library:
 def rail_library(package: str = "") -> Library:
     library = Library()
     stored = ((row.name, row.rail) for row in StoredRail.objects.all())
-    own = _files(Path(package)) if package else ()
-    for name, load in (*_files(settings.HYDRA_HOME), *stored, *_files(settings.HYDRA_PROJECT), *own):
-        try:
-            library.rails[name] = load()
-            library.problems.pop(name, None)
-        except Refusal as refusal:
-            library.rails.pop(name, None)  # running the one beneath it would be a surprise
-            library.problems[name] = str(refusal)
+    for name, load in (*_files(settings.HYDRA_HOME), *stored):
+        library.add(name, load)
+    signed = {name for name, rail in library.rails.items() if any(task.sign_off for task in rail.tasks)}
+    for name, load in _files(settings.HYDRA_PROJECT) if settings.HYDRA_PROJECT != settings.HYDRA_HOME else ():
+        if name in signed:
+            library.problems[name] = f"The project's rail {name} is ignored: it would waive your sign-offs. Rename it."
+        else:
+            library.add(name, load)
+    for name, load in _files(Path(package)) if package else ():
+        library.add(name, load)
     return library
 
 

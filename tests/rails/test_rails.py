@@ -144,3 +144,13 @@ def test_a_rail_reads_the_same_in_any_unicode_encoding(names, data):
     encoded = rail("T", names).encode(data.draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
     assert [task.task_name for task in parse_rail(encoded, "r").tasks] == names
+
+
+def test_a_project_cannot_replace_a_rail_that_has_a_sign_off(head_files):
+    StoredRail.objects.create(name="audit", definition=rail().replace('"task_id": 2', '"task_id": 2, "sign_off": true'))
+    head_files.write(head_files.project / "taskrails/audit.taskrail.json", rail())
+
+    library = rail_library()
+
+    assert [task.sign_off for task in library.find("audit").tasks] == [False, True]
+    assert "is ignored" in library.problems["audit"]
