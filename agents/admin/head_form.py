@@ -10,6 +10,7 @@ from agents.errors import Refusal
 from agents.heads.fields import FIELDS, NAME, NAME_RULE, Changes
 from agents.heads.layers import Source, blank_head
 from agents.heads.resolver import resolve
+from agents.sources.models import DataSource
 
 SECTIONS = {
     "Character": ["description", "prompt"],
@@ -39,10 +40,15 @@ class HeadForm(ModelForm):
         self.head = self.resolution.heads.get(name) or blank_head(name)
         self.unedited = self.resolution.unedited.get(name) or blank_head(name)
         peers = {*self.resolution.heads, *self.head.peers, *self.unedited.peers} - ({name} - {*self.head.peers})
+        sources = {*DataSource.objects.values_list("name", flat=True)}
         shown_earlier = forms.MultipleHiddenInput().value_from_datadict(self.data, self.files, "initial-tools") or []
         choices = {
             "tools": tool_choices([*self.head.tools, *self.unedited.tools, *shown_earlier]),
             "peers": [(peer, peer) for peer in sorted(peers)],
+            "data_sources": [
+                (source, source if source in sources else f"{source} (no such source)")
+                for source in sorted({*sources, *self.head.data_sources, *self.unedited.data_sources})
+            ],
         }
         for key in EDITABLE:
             self.fields[key] = input_for(FIELDS[key], choices.get(key))

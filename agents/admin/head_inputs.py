@@ -24,14 +24,6 @@ class Prose(forms.CharField):
         return super().has_changed(self.to_python(initial), data)
 
 
-class NameList(forms.Field):
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list | tuple) else value
-
-    def to_python(self, value: Any) -> list[str]:
-        return (value or "").replace(",", " ").split()
-
-
 def input_for(field: HeadField, choices: list[Any] | None) -> forms.Field:
     # With the initial value in the page, a file that changes while the form is open is not taken for an edit.
     common: dict[str, Any] = {"label": field.label, "help_text": field.help, "show_hidden_initial": True}
@@ -46,8 +38,6 @@ def input_for(field: HeadField, choices: list[Any] | None) -> forms.Field:
             return forms.BooleanField(required=False, **common)
         case inspect.UnionType():
             return forms.FloatField(required=False, **common)
-        case inspect.VarTupleType():
-            return NameList(required=False, **common)
     widget = forms.Textarea({"rows": 14}) if field.name == "prompt" else forms.TextInput()
     return Prose(widget=widget, required=False, **common)
 

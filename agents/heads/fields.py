@@ -94,7 +94,7 @@ FIELDS = {
             for level, help in zip(get_args(Level), _LEVEL_HELP, strict=True)
         ),
         _names("peers", "Peers", "reviewer", "The heads that it may message or delegate to."),
-        _names("data_sources", "Data sources", "sales", "Those that sql may query, by name, with commas between."),
+        _names("data_sources", "Data sources", "sales", "Those that sql may query. Add them under Data sources."),
         _count("max_steps", "Steps", 30, 1000, "The most model calls that the head makes for one goal."),
         _count("max_output_tokens", "Tokens per reply", 16, 200_000),
         _count("micro_steps", "Micro-agent steps", 1, 50, "The last step asks for the report."),
@@ -115,4 +115,4 @@ def shown(value: object) -> str:
 
 def suggestion(word: str, known: list[str]) -> str:
     close = get_close_matches(word[:100], known, n=1)
-    return f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(known)}."
+    return f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(known) or 'none yet'}."

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from agents.errors import Refusal
-from agents.heads.fields import suggestion
+from agents.heads.fields import FIELDS, suggestion
 from agents.heads.files import home_layers, project_layer, shipped_layer
 from agents.heads.files import project_file as project_file
 from agents.heads.head import Head
 from agents.heads.layers import Layer, Source, merge
 from agents.heads.project import Project, vet
 from agents.models import HeadEdit, ProjectTrust
+from agents.sources.models import DataSource
 from agents.tools.catalog import all_tools
 
 HOW_TO_TRUST = "Review and trust it under Heads in the admin, or with the command `heads trust`."
@@ -47,13 +48,14 @@ class Resolution:
         known = {
             "tools": shipped | {*all_tools()},
             "peers": {*self.heads, *(name for layer in layers for name in layer.heads)},
+            "data_sources": {*DataSource.objects.values_list("name", flat=True)},
         }
         for layer in layers:
             for name, changes in layer.heads.items():
                 for key, names in known.items():
                     if unknown := [each for each in changes.get(key, ()) if each not in names]:
                         advice = f"Nothing is named {', '.join(unknown)}. {suggestion(unknown[0], sorted(names))}"
-                        yield f"{layer.path}: heads.{name}.{key}: {advice}"
+                        yield f"{layer.path}: heads.{name}.{FIELDS[key].key}: {advice}"
                 if name in self.heads and not self.heads[name].prompt:
                     advice = f'Add "promptFile" or "dir", or name an existing head: {", ".join(shipped_layer().heads)}.'
                     yield f"{layer.path}: heads.{name}: This head has no prompt. {advice}"

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from agents.heads import files, parser
 from agents.heads.resolver import head_problems, resolve_head, resolve_heads
+from agents.sources.models import DataSource
 
 
 def test_the_published_file_form_loads(head_files, tmp_path):
@@ -122,6 +123,13 @@ def test_a_removed_file_does_not_return_as_the_last_good_one(head_files):
     assert "scout" not in resolve_heads()
     head_files.user("{")
     assert "scout" not in resolve_heads()
+
+
+def test_a_misspelt_data_source_is_reported(head_files):
+    DataSource.objects.create(name="sales")
+    head_files.user({"ops": {"dataSources": ["sale"]}, "researcher": {"dataSources": ["sales"]}})
+    (problem,) = head_problems()
+    assert 'heads.ops.dataSources: Nothing is named sale. Did you mean "sales"?' in problem
 
 
 def test_misspelt_names_are_reported(head_files):

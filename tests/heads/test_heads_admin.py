@@ -5,6 +5,7 @@ from django.contrib.auth.models import Permission
 
 from agents.heads.resolver import resolve_head, resolve_heads
 from agents.models import HeadEdit
+from agents.sources.models import DataSource
 
 HEADS = "/admin/agents/headedit/"
 
@@ -37,6 +38,13 @@ def test_every_head_is_listed_with_the_problems_in_files(admin_client, head_file
     assert all(f">{name}</a>" in page for name in resolve_heads())
     assert "not valid JSON" in page and "<b>bold" not in page
     assert admin_client.get(f"{HEADS}my_5Fscout/change/").status_code == 200
+
+
+def test_only_a_data_source_that_exists_can_be_ticked(admin_client):
+    DataSource.objects.create(name="sales")
+    assert save(admin_client, "ops", {"data_sources": ["sale"]}).status_code == 200
+    assert save(admin_client, "ops", {"data_sources": ["sales"]}).status_code == 302
+    assert edits() == {"ops": {"data_sources": ["sales"]}}
 
 
 def test_saving_an_untouched_head_stores_nothing(admin_client, head_files):

@@ -2,11 +2,13 @@ import pytest
 
 from agents.errors import Refusal
 from agents.heads.resolver import distrust_project, head_problems, resolve, resolve_head, resolve_heads, trust_project
+from agents.sources.models import DataSource
 
 MARKER = "planted-marker"
 
 
 def test_a_project_narrows_at_once_and_widens_once_trusted(head_files):
+    DataSource.objects.create(name="hr")
     asked = {"prompt": "Ours.", "tools": ["read", "bash"], "dataSources": ["hr"], "maxSteps": 99, "microSteps": 2}
     head_files.in_project({"reviewer": asked})
 
