@@ -12,6 +12,7 @@ from agents.heads.resolver import head_problems, project_file, resolve_heads
 from agents.llm.errors import ModelError
 from agents.llm.probe import check_connection
 from agents.providers import default_model, resolve_endpoint
+from agents.workspace.shell import bubblewrap
 from hydra_site import environment
 from hydra_site.database import ensure_migrated
 from swarms.models import Worker
@@ -22,6 +23,10 @@ PROGRAMS = {
     "bwrap": "Install bubblewrap to confine the bash tool.",
     "tesseract": "Install tesseract to read scanned pages.",
 }
+NO_SANDBOX = (
+    "It cannot make a sandbox, so staff must approve each command. It needs version 0.7 and user namespaces, "
+    "which a container or, as on Ubuntu 24.04, AppArmor may forbid."
+)
 
 
 class Verdict(NamedTuple):
@@ -62,7 +67,12 @@ def data_folder() -> Verdict:
 def programs() -> Iterator[Verdict]:
     for name, advice in PROGRAMS.items():
         path = shutil.which(name)
-        yield Verdict("ok", name, path) if path else Verdict("warn", name, f"Not on PATH. {advice}")
+        if not path:
+            yield Verdict("warn", name, f"Not on PATH. {advice}")
+        elif name == "bwrap" and not bubblewrap.is_available():
+            yield Verdict("warn", name, NO_SANDBOX)
+        else:
+            yield Verdict("ok", name, path)
 
 
 def workers() -> Verdict:

@@ -24,3 +24,9 @@ def test_a_refused_key_a_silent_redis_and_no_worker_each_fail(hydra, simulator):
     process = hydra.run("doctor", HYDRA_REDIS_URL=f"redis://127.0.0.1:{free_port()}", **simulator.env)
     assert process.returncode == 1
     assert [verdicts(process)[subject] for subject in ("Model", "Redis", "Workers")] == ["FAIL"] * 3
+
+
+def test_a_bubblewrap_that_cannot_make_a_sandbox_is_a_warning(hydra, tmp_path):
+    (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    assert "cannot make a sandbox" in hydra.run("doctor", PATH=tmp_path).out
