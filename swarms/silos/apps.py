@@ -10,6 +10,7 @@ class SilosConfig(AppConfig):
         from swarms.silos import launching, walls
 
         options.register(launching.Federation)
-        hooks.LAUNCHING.insert(0, launching.admit)  # first, because other hooks read the head
+        hooks.LAUNCHING.append(launching.admit)
+        hooks.REOPENING.append(launching.admit)
         hooks.SPAWNING.append(walls.aim_at_silos)
         hooks.PREPARING.extend([walls.offer_sources, walls.confine])

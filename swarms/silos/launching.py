@@ -73,7 +73,7 @@ def silos_for(user: "User | None") -> dict[str, Silo]:
 
 
 def admit(mission: Mission) -> None:
-    """Forks and mail copy a mission's silos without the form, so every launch passes here."""
+    """Forks, mail and follow-ups reuse a mission's silos without the form, and a grant may have been withdrawn."""
     if OPTION not in mission.options:
         return
     if mission.mode not in ("run", "map"):
@@ -82,9 +82,6 @@ def admit(mission: Mission) -> None:
     for silo in silos_of(mission).values():
         if silo.folder and silo.folder not in granted:
             raise Refusal(f"You may not use the workspace {silo.name}. Ask staff to grant it to you.")
-    # Notes would carry findings to the agents of later missions.
-    mission.head_snapshot |= {"keeps_notes": False}
-    vars(mission).pop("head", None)
 
 
 def _refuse_overlaps(silos: list[Silo]) -> None:

@@ -159,13 +159,13 @@ def test_a_review_stays_inside_the_budget(engine, simulator):
 
 def test_notes_are_bounded_kept_per_owner_and_editable(engine, simulator, admin_user, admin_client):
     head = Head("diarist", keeps_notes=True)
-    simulator.play(call("remember", text="Prefers tables."), call("remember", text="x" * MAX_NOTES), say("Done."))
+    simulator.play(call("remember", text="Prefers\r\ntables."), call("remember", text="x" * MAX_NOTES), say("Done."))
     engine.run(head=head, owner=admin_user)
     assert "Replace them" in simulator.requests[-1].tool_results[1]
     edit = {"head": "diarist", "text": "Prefers lists."}
 
     assert admin_client.post("/memory/notes/", edit | {"seen": "Stale."}).status_code == 422
-    admin_client.post("/memory/notes/", edit | {"seen": "Prefers tables."})
+    admin_client.post("/memory/notes/", edit | {"seen": "Prefers\r\ntables."})
 
     assert Notebook.objects.get().text == "Prefers lists."
     for owner, known in ((admin_user, True), (None, False)):

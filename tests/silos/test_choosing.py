@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from agents.errors import Refusal
 from agents.models import Workspace
 from agents.sources.models import DataSource
+from swarms.missions import control
 from swarms.missions.launch import Launch, launch
 from swarms.models import Mission
 from tests.support.browser import assert_accessible
@@ -22,7 +23,10 @@ def test_a_person_needs_the_grant_and_the_head_the_source(federation, django_use
         launch(Launch("Copy it.", owner=user, options=federation.launch().options))
 
     user.workspaces.set(Workspace.objects.all())
-    assert not federation.launch(owner=user).head.keeps_notes
+    control.stop(mission := federation.launch(owner=user))
+    user.workspaces.clear()
+    with pytest.raises(Refusal, match="may not use the workspace west"):
+        control.steer(mission, "Look again.")
 
 
 def test_silos_come_with_no_other_files_or_targets(federation):

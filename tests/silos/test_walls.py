@@ -6,6 +6,7 @@ from agents.sources.models import DataSource
 from swarms.approvals.deciding import decide
 from swarms.approvals.models import Approval
 from swarms.forks.forking import fork
+from swarms.memory.models import Notebook
 from swarms.missions import control
 from swarms.models import Mission
 from tests.support.simulator import call, say
@@ -142,3 +143,12 @@ def test_a_fork_keeps_the_walls_and_what_its_parent_knew(federation, engine, goa
 
     assert question(engine).mission == branch
     federation.assert_apart()
+
+
+def test_a_federated_head_neither_reads_nor_keeps_notes(federation, engine, simulator):
+    Notebook.objects.create(head_name="auditor", text="MARKER-ELK")
+
+    mission = engine.wait(federation.launch())
+
+    (asked,) = simulator.requests
+    assert mission.head.keeps_notes and "remember" not in asked.tools and "MARKER" not in asked.system
