@@ -21,7 +21,7 @@ class Http:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if scope["path"] in ("/mcp", "/mcp/"):
-            async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+            async with ThreadSensitiveContext():
                 await _serve_mcp(scope, receive, send)
         elif scope["method"] == "GET" and EVENT_STREAM.fullmatch(scope["path"]):
             # Called the usual way, Django keeps a thread for each request until its response ends.

@@ -108,7 +108,7 @@ class Mission(Summary):
     last_event: int
     budget: Budget
     waiting_for_person: list[str] = Field(description="What a person must answer before it goes on.")
-    related: list[Summary] = Field(description="Later missions that share its budget.")
+    related: list[Summary] = Field(description="Missions that its mail has started, on its budget.")
     swarms: list[Swarm]
 
 

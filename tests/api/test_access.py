@@ -4,7 +4,6 @@ import pytest
 from swarms.api.models import Token
 from swarms.api.rest.site import api as described
 from swarms.approvals.models import Approval
-from swarms.forks.forking import fork
 from tests.support.simulator import call, say
 
 BODIES = {"steer": {"text": "More."}}
@@ -51,11 +50,11 @@ def test_sharing_gives_sight_and_no_control(api, api_as, people, admin_user, sto
     assert friend.get(f"/missions/{mission.pk}").status_code == 404
 
 
-def test_a_share_does_not_show_the_missions_relatives(api, api_as, people, engine):
-    mission = engine.run(owner=people["owner"])
+def test_a_share_does_not_show_the_missions_relatives(api, api_as, people, stored_mission):
+    mission = stored_mission()
     mission.shared_with.add(people["friend"])
-    branch = engine.wait(fork(mission, goal="A private thought."))
-    assert [other["id"] for other in api.get(f"/missions/{mission.pk}").json()["related"]] == [branch.pk]
+    later = stored_mission(shared_budget=mission.budget, options={"mail": {}})
+    assert [other["id"] for other in api.get(f"/missions/{mission.pk}").json()["related"]] == [later.pk]
     assert api_as(people["friend"]).get(f"/missions/{mission.pk}").json()["related"] == []
 
 

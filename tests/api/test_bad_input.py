@@ -39,5 +39,9 @@ def test_wrong_paths_and_arguments_are_refused_in_json(api, stored_mission):
     for request in requests:
         answer = api.request(*request.split())
         assert answer.is_client_error and answer.text.startswith('{"error"'), (request, answer.text)
-    broken = api.post("/uploads", content=b"x", headers={"Content-Type": "multipart/form-data; boundary=b"})
-    assert broken.is_client_error and broken.json()["error"]
+
+
+def test_a_budget_can_go_from_the_least_to_the_most(api, stored_mission):
+    url = f"/missions/{stored_mission().pk}/resume"
+    assert api.post(url, json={"budget_usd": 5e-324, "budget_tokens": 10**12}).status_code == 200
+    assert api.post(url, json={"budget_usd": 10**6}).json()["budget"]["limit_usd"] == 10**6

@@ -13,6 +13,7 @@ from agents.models import Workspace
 from agents.providers import workspaces_for
 from swarms.api import shapes, state
 from swarms.api.orders import Count, Dollars, Name, Text
+from swarms.engine.transactions import in_database
 from swarms.findings.text import clip
 from swarms.inputs.reach import reach_warnings
 from swarms.inputs.request import LaunchRequest
@@ -83,7 +84,7 @@ async def mission_status(mission_id: Name, wait: Wait = 30) -> Json:
     """A mission's status, answer and cost, with a digest of its latest swarms. If waiting_for_person is not empty,
     ask the user to open the url: you cannot approve for them."""
     if (user := CALLER.get()) is None:
-        await database_sync_to_async(ensure_an_engine)()
+        await in_database(lambda: ensure_an_engine(state.visible(user, mission_id)))
     found = await state.status_when_settled(user, mission_id, wait)
     status = shapes.Mission(**found).model_dump(mode="json", exclude={"related", "last_event"})
     return status | {
