@@ -177,7 +177,10 @@ def using(tool: str, **arguments: str) -> Iterator[Bench]:
     def model(asked: Asked) -> Answer:
         return call("report", summary="Fine.") if asked.tool_results else call(tool, **arguments)
 
-    with Simulator() as simulator, bench(simulator.env, {"user": {"prompt": "Look.", "tools": ["read", tool]}}) as hydra:
+    with (
+        Simulator() as simulator,
+        bench(simulator.env, {"user": {"prompt": "Look.", "tools": ["read", tool]}}) as hydra,
+    ):
         simulator.play(model)
         yield hydra
         results = [text for asked in simulator.requests for text in asked.tool_results]
@@ -204,7 +207,9 @@ def grep(files: int) -> Iterator[Row]:
 
 def mcp(calls: int) -> Iterator[Row]:
     with using("sample__echo", text="needle") as hydra:
-        hydra.shell(MCP_SERVER.format(command=shlex.join([sys.executable, f"{ROOT}/tests/mcp_servers/sample_server.py"])))
+        hydra.shell(
+            MCP_SERVER.format(command=shlex.join([sys.executable, f"{ROOT}/tests/mcp_servers/sample_server.py"]))
+        )
         targets = [f"lot {number}" for number in range(calls)]
         yield from (_mission(hydra, f"a call from each agent, {when}", targets) for when in ("cold", "connected"))
 

@@ -11,6 +11,7 @@ from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 
 from hydra_site.features import FEATURES  # noqa: E402
+from hydra_site.middleware import RefreshesInTurn  # noqa: E402
 from hydra_site.sockets import SocketGuard  # noqa: E402
 from swarms.api.asgi import Http  # noqa: E402
 
@@ -21,5 +22,5 @@ routes = [
     for route in import_module(f"{feature}.routing").websocket_urlpatterns
 ]
 application = ProtocolTypeRouter(
-    {"http": Http(pages), "websocket": AuthMiddlewareStack(SocketGuard(URLRouter(routes)))}
+    {"http": RefreshesInTurn(Http(pages)), "websocket": AuthMiddlewareStack(SocketGuard(URLRouter(routes)))}
 )

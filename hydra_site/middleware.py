@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Callable
 from io import BytesIO
 from typing import Any
@@ -12,6 +13,7 @@ POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
     "frame-ancestors 'none'"
 )
+LONGEST_TURN = 1  # seconds, after which a slow refresh holds up no other
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -41,6 +43,24 @@ class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
         found = static_file.get_response(request.method, request.META)
         with found.file or BytesIO() as file:
             return HttpResponse(file.read(), status=found.status, headers=dict(found.headers))
+
+
+class RefreshesInTurn:
+    """ASGI middleware: the fetches that open pages make by themselves are answered one at a time.
+
+    However many pages are open, they take one thread's share of the process from the engine and from people's clicks.
+    A page that is kept waiting asks less often.
+    """
+
+    def __init__(self, application: Any) -> None:
+        self.application, self.turn = application, asyncio.Lock()
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if b"hydra-refresh" not in dict(scope["headers"]):
+            await self.application(scope, receive, send)
+            return
+        async with asyncio.TaskGroup() as tasks, self.turn:
+            await asyncio.wait([tasks.create_task(self.application(scope, receive, send))], timeout=LONGEST_TURN)
 
 
 def client_address(request: HttpRequest) -> str:

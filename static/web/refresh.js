@@ -42,6 +42,11 @@ function refresh(element, urgent) {
   if (due < schedule.due) plan(url, schedule, due);
 }
 
+// The server answers these in turn, apart from whatever a person asked for.
+document.body.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = "true";
+});
+
 const lastSeen = new Map(); // by kind of event
 const askedAt = new WeakMap(); // by request
 

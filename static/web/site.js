@@ -49,6 +49,10 @@ for (const shared of document.querySelectorAll("#drawer, #dialog")) {
   shared.addEventListener("close", () => shared.open || shared.replaceChildren());
 }
 
+// On a phone the navigation is one row, which scrolls.
+const current = document.querySelector(".nav [aria-current]");
+if (current) current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
+
 // Only now has every module of the page added its listeners.
 document.addEventListener("DOMContentLoaded", () => {
   if (!document.body.dataset.login) return;

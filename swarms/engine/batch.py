@@ -31,6 +31,7 @@ class Batch:
     grown: dict[str, int] = field(default_factory=dict)  # run that has a job of its own -> its steps
     usage: list[tuple[float, ...]] = field(default_factory=list)  # a row of USAGE_COLUMNS per call
     spent: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # usd, tokens
+    effort: defaultdict[str, float] = field(default_factory=lambda: defaultdict(int))  # by column of `Effort`
 
     def __bool__(self) -> bool:
         return bool(self.runs or self.cells or self.usage)
@@ -41,6 +42,8 @@ class Batch:
         bulk.update(Result, ("id", "status"), ((pk, "running") for pk in self.started if pk not in self.findings))
         if swarm and self.findings:
             store_findings(swarm, self.findings)
+        if swarm and self.runs:
+            self._add_effort(swarm)
         if self.usage:
             self._charge(mission, swarm)
         for run_id, steps in self.grown.items():
@@ -48,6 +51,13 @@ class Batch:
         if self.cells or self.usage:
             number, cells = swarm.number if swarm else None, list(self.cells.values())
             emit(mission.pk, "progress", swarm=number, cells=cells, usage=mission.usage, gauges=gauges)
+
+    def _add_effort(self, swarm: Swarm) -> None:
+        if swarm.began is None:
+            swarm.began = next(iter(self.runs.values()))[(RUN_IDENTITY + RUN_PROGRESS).index("started")]
+            Swarm.objects.filter(pk=swarm.pk, began=None).update(began=swarm.began)
+        if self.effort:
+            bulk.increase(Swarm, swarm.pk, self.effort)
 
     def _charge(self, mission: Mission, swarm: Swarm | None) -> None:
         usage = dict(zip(USAGE_COLUMNS, map(sum, zip(*self.usage, strict=True)), strict=True))

@@ -50,9 +50,11 @@ def cancel_swarm(swarm: Swarm, cause: str, error: str) -> None:
 
 
 def _close(swarm: Swarm) -> None:
-    rows = swarm.results.values_list("position", "target", *FINDING_COLUMNS).iterator()
-    swarm.digest = digest(swarm.number, swarm.fields, ((row[0], row[1], finding_from(*row[2:])) for row in rows))
     swarm.finished, swarm.on_trial = timezone.now(), False
+    rows = swarm.results.exclude(status=Result.Status.CANCELLED).values_list("position", "target", *FINDING_COLUMNS)
+    findings = ((row[0], row[1], finding_from(*row[2:])) for row in rows.iterator())
+    cancelled = swarm.results.filter(status=Result.Status.CANCELLED).count()
+    swarm.digest = digest(swarm.number, swarm.fields, findings, cancelled)
     swarm.save(update_fields=["digest", "finished", "on_trial"])
     announce_swarm(swarm)
     jobs.wake_run(swarm.mission_id, swarm.parent_id)

@@ -37,7 +37,12 @@ class RunJournal:
     def append(self, step: Step) -> None:
         self.claim.batch.steps.append((self.run_id, len(self.history), bulk.as_json(step)))
         self.history.append(step)
+        queued, worked, context_tokens = self.queued, self.in_model + self.in_tools, self.context_tokens
         self._count(step)
+        effort = self.claim.batch.effort
+        effort["queue_seconds"] += self.queued - queued
+        effort["work_seconds"] += self.in_model + self.in_tools - worked
+        effort["absorbed_tokens"] += self.context_tokens - context_tokens
         self.record()
 
     async def commit(self) -> None:

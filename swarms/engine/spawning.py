@@ -24,7 +24,6 @@ TRIAL_SHARD, TRIAL_SIZE = 0, 3
 
 TARGET_COLUMNS = ("position", "target", "objective", "cells", "size")
 PENDING_ROW = {
-    "shard": 1,
     "attempt": 1,
     "status": "pending",
     "unsupported": 0,
@@ -69,8 +68,8 @@ def spawn_swarm(spawn: Spawn) -> Swarm:
         options=spawn.options | {"notes": bulk.storable(spawn.notes)} if spawn.coordinators else spawn.options,
         quorum=spawn.quorum,
     )
-    rows = ((swarm.pk, *row, *PENDING_ROW.values()) for row in target_rows(spawn.targets))
-    swarm.size = bulk.insert(Result, ("swarm_id", *TARGET_COLUMNS, *PENDING_ROW), rows)
+    rows = ((swarm.pk, row[0] // LARGEST_SHARD + 1, *row, *PENDING_ROW.values()) for row in target_rows(spawn.targets))
+    swarm.size = bulk.insert(Result, ("swarm_id", "shard", *TARGET_COLUMNS, *PENDING_ROW), rows)
     if not swarm.size:
         raise Refusal("There are no targets, so no swarm was started.")
     if spawn.coordinators:
@@ -125,7 +124,8 @@ def _deal_shards(swarm: Swarm) -> None:
     if len(shards) == 1 and not swarm.on_trial:
         jobs.enqueue(swarm.mission_id, "shard", f"{swarm.pk}:1")
         return
-    swarm.results.filter(position__gte=size).update(shard=F("position") / size + 1)
+    if size < LARGEST_SHARD:
+        swarm.results.filter(position__gte=size).update(shard=F("position") / size + 1)
     Job.objects.bulk_create(
         Job(mission_id=swarm.mission_id, kind="shard", key=f"{swarm.pk}:{shard}", state=Job.State.WAITING)
         for shard in shards

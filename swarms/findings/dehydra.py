@@ -19,8 +19,12 @@ class Section(NamedTuple):
     total: int  # how many there would be with no limit
 
 
-def digest(number: int, fields: Sequence[Field], rows: Iterable[tuple[int, str, Finding]]) -> str:
+def digest(number: int, fields: Sequence[Field], rows: Iterable[tuple[int, str, Finding]], cancelled: int = 0) -> str:
+    """`cancelled` counts further rows, which have no finding to read."""
     totals = Totals(fields)
+    totals.statuses["cancelled"] = cancelled
+    for tally in totals.fields:
+        tally.not_checked = cancelled
     for position, target, finding in rows:
         totals.add(position + 1, target, finding)
     closing = (

@@ -314,7 +314,10 @@ class Migration(migrations.Migration):
                 (
                     "mission",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="swarms.mission"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="swarms.mission",
                     ),
                 ),
                 (
@@ -330,9 +333,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Steer",
@@ -377,6 +377,10 @@ class Migration(migrations.Migration):
                 ("output_tokens", models.PositiveBigIntegerField(default=0)),
                 ("cost_usd", models.FloatField(default=0)),
                 ("unpriced_calls", models.PositiveIntegerField(default=0)),
+                ("began", models.FloatField(null=True)),
+                ("queue_seconds", models.FloatField(default=0)),
+                ("work_seconds", models.FloatField(default=0)),
+                ("absorbed_tokens", models.BigIntegerField(default=0)),
                 ("number", models.PositiveIntegerField()),
                 ("origin", models.CharField(max_length=250, unique=True)),
                 ("role", models.CharField(default="micro", max_length=16)),
@@ -455,6 +459,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="event",
             constraint=models.UniqueConstraint(fields=("mission", "number"), name="one_event_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["mission", "role"], name="runs_by_role"),
         ),
         migrations.AddConstraint(
             model_name="storedstep",

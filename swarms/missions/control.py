@@ -19,6 +19,8 @@ RETRYABLE = Q(status__in=("failed", "incomplete", "cancelled")) & ~Q(cause__in=(
 
 def stop(mission: Mission) -> None:
     """End it now. Finished rows stay."""
+    with locked(mission.pk) as mission:  # apart, so that no agent works on while a large swarm's digest is made
+        jobs.retire(mission.jobs.filter(kind="shard", afterwards=False))
     with locked(mission.pk) as mission:
         end_mission(mission, Status.CANCELLED)
 

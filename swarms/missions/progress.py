@@ -8,7 +8,7 @@ from operator import itemgetter
 from statistics import fmean
 
 from django.conf import settings
-from django.db.models import Count, F, Max, Min, Sum
+from django.db.models import Count, F, Max, Sum
 
 from swarms.models import Event, Mission, Result, Run, Swarm
 
@@ -22,7 +22,6 @@ class Progress:
     seconds: float  # since its first agent started, pauses aside
     seconds_left: float | None
     speed_up: float | None  # over running its agents one after another
-    absorbed_tokens: int  # the sum of its agents' contexts, none of which reaches the parent
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,15 @@ def status_counts(swarm: Swarm) -> dict[str, int]:
 def progress(swarm: Swarm) -> Progress:
     counts = status_counts(swarm)
     done = swarm.size - counts["pending"] - counts["running"]
-    runs = Run.objects.filter(result__swarm=swarm).aggregate(
-        first=Min("started"),
-        last=Max("ended"),
-        work=Sum(F("model_seconds") + F("tool_seconds")),
-        absorbed=Sum("context_tokens"),
-    )
-    now = runs["last"] if swarm.finished and runs["last"] else time.time()
-    seconds = _active_seconds(swarm.mission_id, runs["first"], now) if runs["first"] else 0
-    left = seconds * (swarm.size - done) / done if done and not swarm.finished else None
-    speed_up = runs["work"] / seconds if seconds > 0 and runs["work"] else None
-    return Progress(counts, done, seconds, left, speed_up, runs["absorbed"] or 0)
+    # Coordinators mostly wait: their work is that of the swarms that they deploy.
+    deployed = Swarm.objects.filter(mission=swarm.mission_id, parent__result__swarm=swarm)
+    working = list(deployed.exclude(began=None)) if swarm.role == Run.Role.COORDINATOR else [swarm]
+    began = min((each.began for each in working if each.began), default=None)
+    now = swarm.finished.timestamp() if swarm.finished else time.time()
+    seconds = _active_seconds(swarm.mission_id, began, now) if began else 0
+    left = seconds * (swarm.size - done) / done if seconds and done and not swarm.finished else None
+    work = sum(each.work_seconds for each in working)
+    return Progress(counts, done, seconds, left, work / seconds if seconds > 0 and work else None)
 
 
 def _active_seconds(mission_id: str, start: float, end: float) -> float:

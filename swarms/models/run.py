@@ -27,7 +27,7 @@ class Run(Metered):
     OPEN = (Status.QUEUED, Status.RUNNING, Status.WAITING)
 
     id = models.CharField(primary_key=True, max_length=200)
-    mission = models.ForeignKey("Mission", models.CASCADE, related_name="runs")
+    mission = models.ForeignKey("Mission", models.CASCADE, related_name="runs", db_index=False)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
     result = models.ForeignKey("Result", models.CASCADE, null=True, related_name="runs")
     job = models.ForeignKey("Job", models.SET_NULL, null=True, related_name="runs")
@@ -44,6 +44,9 @@ class Run(Metered):
     queue_seconds = models.FloatField(default=0)
     model_seconds = models.FloatField(default=0)
     tool_seconds = models.FloatField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["mission", "role"], name="runs_by_role")]
 
     def __str__(self) -> str:
         return self.id

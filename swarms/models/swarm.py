@@ -8,10 +8,10 @@ from django.utils import timezone
 from agents.heads.head import Head
 from swarms.findings.values import Field, Finding
 from swarms.models.mission import TargetColumns
-from swarms.models.usage import Metered
+from swarms.models.usage import Effort, Metered
 
 
-class Swarm(Metered):
+class Swarm(Metered, Effort):
     mission = models.ForeignKey("Mission", models.CASCADE, related_name="swarms")
     parent = models.ForeignKey("Run", models.CASCADE, related_name="swarms")
     number = models.PositiveIntegerField()  # from 1 within its mission: what people and models call it

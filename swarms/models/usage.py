@@ -24,3 +24,15 @@ class Metered(models.Model):
             "output_tokens": self.output_tokens,
             "cost_usd": None if self.unpriced_calls else round(self.cost_usd, 6),
         }
+
+
+class Effort(models.Model):
+    """Running totals over a swarm's micro-agents, so that no page has to add up their rows."""
+
+    began = models.FloatField(null=True)  # Unix time at which the first one started
+    queue_seconds = models.FloatField(default=0)
+    work_seconds = models.FloatField(default=0)  # in the model and in tools
+    absorbed_tokens = models.BigIntegerField(default=0)  # the sum of their contexts, none of which reaches the parent
+
+    class Meta:
+        abstract = True

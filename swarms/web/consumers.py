@@ -21,8 +21,8 @@ from swarms.models import Mission, Run
 from swarms.web.feeds import Encoded, Feed, MissionFeed, RunFeed, SiteFeed, stored_events
 
 REFUSED, BROKEN = 4403, 4500  # close codes: the browser comes back after any but the first
-TRUST_SECONDS = 1  # how long one check of access lasts, for news that comes many times a second
-IDLE_SECONDS = 5
+TRUST_SECONDS = 1  # how long one check of access lasts, for text that comes many times a second
+CHECK_SECONDS = 5  # between the checks that go on whatever is sent
 FARTHEST_BEHIND = 2000  # events; beyond this, a new snapshot is cheaper than catching up
 
 
@@ -43,10 +43,6 @@ class Follower(AsyncWebsocketConsumer):
 
     async def check(self) -> None:
         await self.visible(())
-
-    async def check_if_due(self) -> None:
-        if time.monotonic() - self.checked > TRUST_SECONDS:
-            await self.check()
 
     async def connect(self) -> None:
         try:
@@ -79,25 +75,22 @@ class Follower(AsyncWebsocketConsumer):
         queue: asyncio.Queue[Any] = asyncio.Queue()
         try:
             with feed.followed(queue):
-                await self.deliver([])
-                while True:
-                    if news := await _drain(queue):
-                        await self.deliver(news)
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._keep_checking())
+                    await self.deliver([])
+                    while True:
+                        await self.deliver([await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))])
                         await asyncio.sleep(self.gap_seconds)
-                    else:
-                        await self.check()
-        except PermissionDenied:
+        except* PermissionDenied:
             await self.close(REFUSED)
-        except Exception:
+        except* Exception:
             await self.close(BROKEN)
             raise
 
-
-async def _drain(queue: asyncio.Queue[Any]) -> list[Any]:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(IDLE_SECONDS):
-            return [await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))]
-    return []
+    async def _keep_checking(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            await self.check()
 
 
 class SiteSocket(Follower):
@@ -150,8 +143,8 @@ class MissionSocket(MissionFollower):
             await self._send(fresh)
 
     async def _send(self, events: list[Encoded]) -> None:
-        only_counts = all(event.kind in ("progress", "step") for event in events)
-        await (self.check_if_due() if only_counts else self.check())
+        if any(event.kind not in ("progress", "step") for event in events):  # those two hold only counts
+            await self.check()
         self.sent = events[-1].number
         await self.send_json(events=[event.json for event in events])
 
@@ -167,5 +160,6 @@ class RunSocket(MissionFollower):
 
     async def deliver(self, news: list[dict[str, object]]) -> None:
         if news:
-            await self.check_if_due()
+            if time.monotonic() - self.checked > TRUST_SECONDS:
+                await self.check()
             await self.send_json(**news[-1])

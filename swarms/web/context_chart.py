@@ -9,10 +9,11 @@ from django.db.models.functions import Coalesce, Round
 from django.utils import timezone
 
 from agents.steps import Timing, Usage
-from swarms.models import Mission, Run, StoredStep
+from swarms.models import Mission, Result, Run, StoredStep
 
 WIDTH, HEIGHT = 100, 40  # of the drawing, which is stretched to fit
 SLICES = 50
+SAMPLE = 2000  # calls; past this, the curve takes its shape from an even sample of the agents
 HEADROOM = 3  # so that the parent alone does not fill the chart
 
 
@@ -33,11 +34,14 @@ def context_chart(mission: Mission) -> ContextChart:
     began = mission.created.timestamp()
     whole = max((mission.finished or timezone.now()).timestamp() - began, 0.001)
 
-    micro = mission.runs.filter(role=Run.Role.MICRO).exclude(started=None)
+    swarms = mission.swarms.aggregate(tokens=Sum("absorbed_tokens", default=0), calls=Sum("calls", default=0))
+    rows = Result.objects.filter(swarm__mission=mission).alias(offset=F("position") % (swarms["calls"] // SAMPLE + 1))
+    micro = Run.objects.filter(result__in=rows.filter(offset=0), role=Run.Role.MICRO).exclude(started=None)
     reached = Coalesce("ended", F("started") + F("queue_seconds") + F("model_seconds"))
     sliced = micro.annotate(slice=Round((reached - began) * (SLICES / whole)))
     gains = dict(sliced.values_list("slice").annotate(Sum("context_tokens")))
-    totals = list(accumulate(gains.get(index, 0) for index in range(SLICES + 1)))
+    scale = swarms["tokens"] / (sum(gains.values()) or 1)
+    totals = list(accumulate(round(scale * gains.get(index, 0)) for index in range(SLICES + 1)))
     absorbed = [(index / SLICES, total) for index, total in enumerate(totals)]
 
     replies = StoredStep.objects.filter(run=mission.pk, body__startswith='{"type":"reply"')
@@ -49,7 +53,7 @@ def context_chart(mission: Mission) -> ContextChart:
     parent.append((1, size))
 
     top = max(totals[-1], HEADROOM * max(tokens for _, tokens in parent), 1)
-    return ContextChart(size, sum(gains.values()), _line(parent, top), _line(absorbed, top))
+    return ContextChart(size, swarms["tokens"], _line(parent, top), _line(absorbed, top))
 
 
 def _line(points: list[tuple[float, int]], top: int) -> str:

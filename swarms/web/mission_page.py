@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import F, Q, Sum
+from django.db.models import Sum
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -117,22 +117,12 @@ class MissionPage:
     @cached_property
     def lanes(self) -> list[dict[str, Any]]:
         """How many of the mission's calls each lane has carried, and how long they waited for it."""
-        micro = Q(role=Run.Role.MICRO)
-        roles = {"heavy": micro, "fast": ~micro}
-        sums = self.mission.runs.aggregate(
-            **{
-                f"{lane}_{column}": Sum(F(column), filter=role, default=0)
-                for lane, role in roles.items()
-                for column in ("calls", "queue_seconds")
-            }
-        )
+        others = self.mission.runs.filter(role__in=set(Run.Role.values) - {Run.Role.MICRO})
+        totals = {"count": Sum("calls", default=0), "queued": Sum("queue_seconds", default=0)}
+        sums = {"heavy": self.mission.swarms.aggregate(**totals), "fast": others.aggregate(**totals)}
         return [
-            {
-                "name": lane,
-                "calls": (calls := sums[f"{lane}_calls"]),
-                "wait": sums[f"{lane}_queue_seconds"] / (calls or 1),
-            }
-            for lane in roles
+            {"name": name, "calls": lane["count"], "wait": lane["queued"] / (lane["count"] or 1)}
+            for name, lane in sums.items()
         ]
 
     @cached_property

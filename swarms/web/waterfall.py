@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import ceil, log2
 
 import msgspec
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from agents.steps import Timing
 from swarms.models import Result, Run, StoredStep, Swarm
@@ -80,13 +80,13 @@ def _row(result: Result, spans: list[Span], began: float, whole: float) -> Row:
 def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
     if swarm.size <= ROWS:
         return swarm.results.all()
-    runs = Run.objects.filter(result__swarm=swarm)
     if slowest:
-        runs = runs.order_by(-(F("model_seconds") + F("tool_seconds")))
-    else:  # the stride is a power of two, so that half of the rows stay when it grows
-        stride = 2 ** ceil(log2(max(runs.values("result").distinct().count() / ROWS, 1)))
-        runs = runs.alias(offset=F("result__position") % stride).filter(offset=0).distinct()
-    return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
+        runs = Run.objects.filter(result__swarm=swarm).order_by(-(F("model_seconds") + F("tool_seconds")))
+        return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
+    begun = swarm.results.filter(status__in=set(Result.Status.values) - {"pending", "cancelled"}).count()
+    stride = 2 ** ceil(log2(max(begun / ROWS, 1)))  # a power of two, so that half of the rows stay when it grows
+    sample = swarm.results.alias(offset=F("position") % stride).filter(offset=0)
+    return sample.filter(Exists(Run.objects.filter(result=OuterRef("pk"))))[:ROWS]
 
 
 def _spans(results: list[Result], now: float) -> dict[int, list[Span]]:

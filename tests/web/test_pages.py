@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from swarms.missions import control
+from swarms.missions import control, deletion
 from swarms.models import Budget, Mission, Result, Run, StoredStep
-from swarms.web import deletion, slots
+from swarms.web import slots
 from swarms.web.lists import PAGE_SIZE
 from tests.support.simulator import fail
 from tests.support.web import signed_in_as
