@@ -53,9 +53,9 @@ class Batch:
             emit(mission.pk, "progress", swarm=number, cells=cells, usage=mission.usage, gauges=gauges)
 
     def _add_effort(self, swarm: Swarm) -> None:
-        if swarm.began is None:
+        if not swarm.began:
             swarm.began = next(iter(self.runs.values()))[(RUN_IDENTITY + RUN_PROGRESS).index("started")]
-            Swarm.objects.filter(pk=swarm.pk, began=None).update(began=swarm.began)
+            Swarm.objects.filter(pk=swarm.pk, began=0).update(began=swarm.began)
         if self.effort:
             bulk.increase(Swarm, swarm.pk, self.effort)
 

@@ -6,9 +6,10 @@ from django.db.models.functions import Concat, Substr
 
 from swarms.engine import bulk
 from swarms.models import Mission, Result, Run, StoredStep, Swarm
-from swarms.models.usage import Metered
+from swarms.models.usage import Effort, Metered
 
 UNBILLED = {field.name: Value(0) for field in Metered._meta.fields}  # the source paid
+UNWORKED = {field.name: Value(0) for field in Effort._meta.fields}
 
 
 def copy_work(source: Mission, branch: Mission, swarms: list[Swarm], before: float) -> None:
@@ -27,6 +28,7 @@ def copy_work(source: Mission, branch: Mission, swarms: list[Swarm], before: flo
         parent_id=renamed("parent_id"),
         origin=Concat(Value(f"{branch.pk}:"), "number", output_field=CharField()),
         **UNBILLED,
+        **UNWORKED,
     )
     copies = dict(branch.swarms.values_list("number", "pk"))
     twin = Result.objects.filter(

@@ -377,7 +377,7 @@ class Migration(migrations.Migration):
                 ("output_tokens", models.PositiveBigIntegerField(default=0)),
                 ("cost_usd", models.FloatField(default=0)),
                 ("unpriced_calls", models.PositiveIntegerField(default=0)),
-                ("began", models.FloatField(null=True)),
+                ("began", models.FloatField(default=0)),
                 ("queue_seconds", models.FloatField(default=0)),
                 ("work_seconds", models.FloatField(default=0)),
                 ("absorbed_tokens", models.BigIntegerField(default=0)),

@@ -42,7 +42,7 @@ def progress(swarm: Swarm) -> Progress:
     done = swarm.size - counts["pending"] - counts["running"]
     # Coordinators mostly wait: their work is that of the swarms that they deploy.
     deployed = Swarm.objects.filter(mission=swarm.mission_id, parent__result__swarm=swarm)
-    working = list(deployed.exclude(began=None)) if swarm.role == Run.Role.COORDINATOR else [swarm]
+    working = list(deployed) if swarm.role == Run.Role.COORDINATOR else [swarm]
     began = min((each.began for each in working if each.began), default=None)
     now = swarm.finished.timestamp() if swarm.finished else time.time()
     seconds = _active_seconds(swarm.mission_id, began, now) if began else 0

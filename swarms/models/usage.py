@@ -29,7 +29,7 @@ class Metered(models.Model):
 class Effort(models.Model):
     """Running totals over a swarm's micro-agents, so that no page has to add up their rows."""
 
-    began = models.FloatField(null=True)  # Unix time at which the first one started
+    began = models.FloatField(default=0)  # Unix time at which the first one started
     queue_seconds = models.FloatField(default=0)
     work_seconds = models.FloatField(default=0)  # in the model and in tools
     absorbed_tokens = models.BigIntegerField(default=0)  # the sum of their contexts, none of which reaches the parent
