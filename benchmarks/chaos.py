@@ -76,6 +76,7 @@ class Chaos:
             wait_until(lambda: len(self.reported) == self.reports_allowed)
             time.sleep(self.random.uniform(0, LATENCY))
             blow()
+            self.check_workers()
         self.rig.release()
         wait_until(self.rig.is_finished, 300)
         return self.rig.flaws(targets) | self.leaks()
@@ -116,8 +117,13 @@ class Chaos:
         wait_until(lambda: not self.rig.jobs_of(victim))
         self.recoveries.append(time.monotonic() - began)
 
+    def check_workers(self) -> None:
+        for worker in self.workers:
+            assert worker.poll() is None, f"A worker ended by itself, with code {worker.returncode}:\n{worker.err}"
+
     def leaks(self) -> dict[str, int]:
-        """Every worker is still alive, and reports empty lanes."""
+        """Every worker's next heartbeat must show empty lanes."""
+        self.check_workers()
         ended = time.time()
         for worker in self.workers:
             self.rig.wait_for_engine(worker, seen_after=ended)

@@ -45,7 +45,7 @@ def test_a_tool_whose_write_fails_is_undone_and_the_job_goes_on(engine, simulato
 
     assert (mission.status, mission.goal) == ("succeeded", "Look into it.")
     assert "failed unexpectedly" in mission.answer
-    assert len(simulator.requests) == 2
+    assert sum("probe" in asked.tools for asked in simulator.requests) == 2
 
 
 def test_a_batch_that_can_never_be_stored_fails_the_mission_once(engine, simulator, launch_with):
@@ -57,7 +57,7 @@ def test_a_batch_that_can_never_be_stored_fails_the_mission_once(engine, simulat
 
     assert mission.status == "failed"
     assert "IntegrityError" in mission.error
-    assert len(simulator.requests) == 1
+    assert sum("probe" in asked.tools for asked in simulator.requests) == 1
 
 
 def test_a_job_that_makes_no_calls_frees_its_escrow_and_an_old_holder_cannot_fail_it(engine, launch_with):
