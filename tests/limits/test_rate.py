@@ -134,6 +134,7 @@ def test_refusals_that_come_at_random_stop_pausing_the_lane_but_each_still_waits
         if dice.random() < 0.1:
             refused_at[request.messages[0].text] = now()
             return ModelError(Fault.THROTTLED, "Slow down.", retry_after=1)
+        return None
 
     async def scenario(gateway):
         began = now()
