@@ -1,6 +1,6 @@
 """A head as resolved from its layers. A mission stores one, so every field has a default."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import field
 
@@ -8,6 +8,7 @@ from agents.steps import Value
 
 Level = Literal["read", "propose", "mutate", "destructive"]
 Policy = Literal["automatic", "ask", "prohibited"]
+STRICTNESS = get_args(Policy).index
 
 
 class Authority(Value, frozen=True):
@@ -19,6 +20,11 @@ class Authority(Value, frozen=True):
     def policy(self, level: Level) -> Policy:
         policy: Policy = getattr(self, level)
         return policy
+
+    def within(self, limit: "Authority") -> "Authority":
+        """The stricter of the two at each level."""
+        levels = get_args(Level)
+        return Authority(**{level: max(self.policy(level), limit.policy(level), key=STRICTNESS) for level in levels})
 
 
 class Head(Value, frozen=True, omit_defaults=False):

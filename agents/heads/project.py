@@ -1,15 +1,13 @@
 """A project's file may come from a stranger. This decides how much of it takes effect."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import replace
 
 from agents.heads.fields import FIELDS, Changes
-from agents.heads.head import Head, Policy
+from agents.heads.head import STRICTNESS, Head
 from agents.heads.layers import Layer, blank_head
-
-STRICTNESS = get_args(Policy).index
 
 
 @dataclass(frozen=True, slots=True)

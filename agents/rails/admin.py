@@ -5,12 +5,13 @@ from django.db import models
 from django.forms import Textarea
 from django.http import HttpRequest, HttpResponse
 
+from agents.admin.base import ModelAdmin
 from agents.rails.library import rail_library
 from agents.rails.models import StoredRail
 
 
 @admin.register(StoredRail)
-class RailAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RailAdmin(ModelAdmin):
     formfield_overrides = {models.TextField: {"widget": Textarea({"rows": 24, "cols": 100, "spellcheck": "false"})}}
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:

@@ -7,8 +7,7 @@ from typing import Any, Literal, get_args
 
 from agents.bundles.paths import safe_path
 from agents.errors import Refusal
-from agents.heads.head import Authority, Level, Policy
-from agents.heads.project import STRICTNESS
+from agents.heads.head import STRICTNESS, Authority, Level, Policy
 from agents.registry.tree import Files
 
 Kind = Literal["agent", "team"]

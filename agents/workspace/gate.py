@@ -9,6 +9,7 @@ from agents.workspace.folder import LOCAL, Folder, within
 from agents.workspace.rules import is_protected
 
 MAX_LINK_HOPS = 40
+LOCAL_AUTHORITY = f"{LOCAL}/authority.yaml"
 
 WRITING = threading.RLock()  # held from the check of a path to the end of its write
 
@@ -29,6 +30,8 @@ class Gate:
         for mount in self.folder.mounts:
             if within(folded, mount.casefold()) and not within(real, f"{mount}/{LOCAL}"):
                 raise Refusal(f"it belongs to this head's package, which is read-only. Write in {LOCAL}/.")
+            if folded == f"{mount}/{LOCAL_AUTHORITY}".casefold() and os.path.lexists(real):
+                raise Refusal("it limits your authority, so only a person may change it.")
 
     def check_link(self, real: str) -> None:
         if any(within(alias, real.casefold()) for alias in self.aliases):

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, get_args
 from msgspec.structs import replace
 
 from agents.errors import Refusal
-from agents.heads.head import Head, Level
-from agents.heads.project import STRICTNESS
+from agents.heads.head import STRICTNESS, Head, Level
 from agents.heads.resolver import resolve_heads
 from agents.tools.tool import Context, Rank
 from swarms.mail import wording

@@ -4,20 +4,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from agents.documents.files import explained, read_bytes
 from agents.heads.head import Authority
-from agents.heads.project import STRICTNESS
 from agents.registry.disk import package_at
 from agents.registry.installed import package_folder
 from agents.registry.manifest import MAX_YAML_BYTES, authority_of, parse_yaml
 from agents.workspace.folder import Folder
+from agents.workspace.gate import LOCAL_AUTHORITY
 
 if TYPE_CHECKING:
     from swarms.engine.assembly import Setup
 
-LOCAL_AUTHORITY = "local/authority.yaml"
 GUIDE = (
     "Your package's files (sops/, scripts/, taskrails/ and the rest) are at their relative paths, read-only. "
     "Keep what you learn about this machine in local/. bash runs in a sandbox that sees nothing of the machine; "
@@ -42,10 +41,9 @@ def _root(setup: "Setup") -> Path | None:
 
 
 def _tightened(authority: Authority, folder: Path) -> Authority:
-    """The head writes local/ itself, so what it says there can only take authority away."""
+    """The head may have written the file itself, so what it says can only take authority away."""
     if not (path := folder / LOCAL_AUTHORITY).is_file():
         return authority
     with explained(str(path)):
         document = parse_yaml(read_bytes(str(path), MAX_YAML_BYTES), str(path))
-    local = asdict(authority_of(document.get("authority", document), undeclared=authority))
-    return Authority(**{level: max(was, local[level], key=STRICTNESS) for level, was in asdict(authority).items()})
+    return authority.within(authority_of(document.get("authority", document), undeclared=authority))

@@ -18,7 +18,7 @@ from agents.workspace.globs import Glob
 from swarms.findings.fields import parse_fields
 from swarms.findings.text import quoted, scrub
 from swarms.tables.filters import parse_filter
-from swarms.teams.graph import FailurePolicy, Member, Source, Step, Team, ancestry, lesser, loose_ends
+from swarms.teams.graph import FailurePolicy, Member, Source, Step, Team, ancestry, loose_ends
 
 MANIFEST, DOCTRINE = "team.yaml", "SYSTEM.md"
 MAX_DOCTRINE = 50_000
@@ -136,8 +136,8 @@ def _members(spec: Composition, authority: Authority) -> dict[str, Member]:
 def _ceiling(declared: object, team: Authority) -> Authority:
     """TAO writes a ceiling as prose. Like a mapping, it can only take away: here, changes that it does not mention."""
     if isinstance(declared, dict):
-        return lesser(team, authority_of(declared))
-    return team if declared is None or "mutat" in str(declared).lower() else lesser(team, NO_CHANGES)
+        return team.within(authority_of(declared))
+    return team if declared is None or "mutat" in str(declared).lower() else team.within(NO_CHANGES)
 
 
 def _steps(data: bytes, file: str, lead: str) -> list[Step]:

@@ -4,11 +4,8 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
-from msgspec.structs import asdict
-
 from agents.errors import Refusal
 from agents.heads.head import Authority
-from agents.heads.project import STRICTNESS
 from agents.rails.format import Task
 from agents.steps import Value
 from swarms.findings.values import Field
@@ -96,8 +93,3 @@ def ancestry(steps: Sequence[Step]) -> dict[int, frozenset[int]]:
 def downstream(steps: Sequence[Step], numbers: Iterable[int]) -> set[int]:
     roots = set(numbers)
     return {number for number, ancestors in ancestry(steps).items() if ancestors & roots}
-
-
-def lesser(one: Authority, other: Authority) -> Authority:
-    limits = asdict(other)
-    return Authority(**{level: max(policy, limits[level], key=STRICTNESS) for level, policy in asdict(one).items()})

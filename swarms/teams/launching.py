@@ -14,7 +14,7 @@ from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import Plan, plan, start_plan
 from swarms.missions.launch import with_model
 from swarms.models import Mission
-from swarms.teams.graph import Team, lesser
+from swarms.teams.graph import Team
 from swarms.teams.models import MODE, Lineup, StepRecord
 
 # Through these a member could have another head act beyond the team's authority.
@@ -46,7 +46,7 @@ def member_heads(team: Team, known: dict[str, Head] | None = None) -> dict[str, 
     heads = {
         member.name: replace(
             head := known[member.name],
-            authority=lesser(head.authority, member.ceiling),
+            authority=head.authority.within(member.ceiling),
             tools=tuple(name for name in head.tools if name not in REACHING_OUT),
             peers=(),
         )

@@ -19,7 +19,7 @@ from swarms.teams import briefing
 from swarms.teams.adapter import NO_CHANGES
 from swarms.teams.collecting import REPORTED, fail, move
 from swarms.teams.finishing import last_handoff
-from swarms.teams.graph import Source, Step, lesser
+from swarms.teams.graph import Source, Step
 from swarms.teams.models import Lineup, Records, StepRecord
 from swarms.teams.schedule import LOST, State
 
@@ -43,7 +43,7 @@ def start_step(lineup: Lineup, step: Step, files: list[Target], mission: Mission
 def _start_agent(lineup: Lineup, step: Step, mission: Mission, records: Records) -> None:
     head, record = lineup.head(step.task.owner), records[step.number]
     if briefing.is_degraded(lineup.team, step, records):
-        head = replace(head, authority=lesser(head.authority, NO_CHANGES))
+        head = replace(head, authority=head.authority.within(NO_CHANGES))
     run = Run(id=record.key, mission=mission, parent_id=mission.pk, role=Run.Role.DELEGATE)
     run.head_snapshot = msgspec.to_builtins(head)
     start_run(run, briefing.assignment(lineup.team, step, mission.goal, records))

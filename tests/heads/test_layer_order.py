@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from agents.heads.export import export_heads
 from agents.heads.fields import FIELDS
 from agents.heads.files import shipped_layer
+from agents.heads.head import STRICTNESS
 from agents.heads.layers import Layer, Source, blank_head, merge
-from agents.heads.project import STRICTNESS, vet
+from agents.heads.project import vet
 from agents.heads.resolver import head_problems, project_file, resolve_head, resolve_heads, trust_project
 from agents.models import HeadEdit
 

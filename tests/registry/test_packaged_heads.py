@@ -84,6 +84,17 @@ def test_local_tightens_authority_and_never_loosens_it(tao_registry, engine, sim
     assert "no tool named 'write'" in simulator.requests[-1].tool_results[0]
 
 
+def test_a_package_cannot_lift_its_local_limits(tao_registry, engine, simulator, overlay):
+    limits = tao_registry.install("log-reader") / "local/authority.yaml"
+    commands = ["echo 'propose: prohibited' > local/authority.yaml", "echo {} > local/authority.yaml", "rm local/*"]
+    simulator.play(*(call("bash", command=command) for command in commands), say("Done."))
+
+    engine.run(head="log-reader")
+
+    assert limits.read_text() == "propose: prohibited\n"
+    assert ["only a person" in text for text in simulator.requests[-1].tool_results] == [False, True, True]
+
+
 def test_each_package_starts_its_own_rail_of_a_shared_name(tao_registry, engine, simulator):
     tao_registry.install("log-care-team")
     simulator.play(lambda asked: say("Done.") if asked.step else call("start_rail", name="induction"))
