@@ -16,6 +16,7 @@ from agents.tools.tool import Context, Wait
 from agents.tools.toolbox import Invocation, Toolbox, failure, perform
 
 CUT_OFF = "Your reply was cut off by the output limit, so nothing in it took effect. Send a shorter one."
+TOO_EARLY = "Not accepted. First look at the results of your other calls, then make this call once, on its own."
 OUTCOME_UNKNOWN = (
     "Hydra was interrupted while this call ran, so it may or may not have taken effect. "
     "It was not repeated. Check before you call it again."
@@ -142,10 +143,14 @@ async def _answer_calls(agent: Agent, journal: Journal) -> Wait | None:
 async def _decide(agent: Agent, history: list[Step], place: str, call: ToolCall) -> Invocation | ToolMessage | Wait:
     if history[-1] == Intent(call.id):
         return failure(call, OUTCOME_UNKNOWN)
-    if last_reply(history).truncated:
+    reply, closes = last_reply(history), call.name == agent.closing_tool
+    if reply.truncated:
         return failure(call, CUT_OFF)
-    if call.name != agent.closing_tool and on_last_step(history):
-        return failure(call, "Not run: you have no steps left.")
+    if on_last_step(history):
+        if not closes:
+            return failure(call, "Not run: you have no steps left.")
+    elif closes and len({(each.name, each.arguments) for each in reply.calls}) > 1:
+        return failure(call, TOO_EARLY)
     context = replace(agent.context, history=history, origin=f"{agent.context.run_id}:{place}", waits=[])
     try:
         return await agent.toolbox.authorize(call, context)

@@ -53,7 +53,10 @@ def _unquote(value: Any, schema: Any) -> Any:
         return value
     if isinstance(value, str) and schema.get("type") in NOT_STRINGS and not THOUSANDS_OR_DECIMALS.fullmatch(value):
         with suppress(msgspec.DecodeError, RecursionError):
-            value = msgspec.json.decode(value)
+            decoded = msgspec.json.decode(value)
+            # "1.10" for an array is one item of text, not the number 1.1.
+            if schema["type"] not in ("array", "object") or isinstance(decoded, list | dict | None):
+                value = decoded
     if isinstance(value, dict) and (properties := schema.get("properties")):
         return {name: _unquote(item, properties.get(name)) for name, item in value.items()}
     if isinstance(value, list) and (items := schema.get("items")):

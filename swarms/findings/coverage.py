@@ -3,43 +3,53 @@
 import json
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from agents.errors import Refusal
 from agents.steps import Extent, Reply, Step, ToolCall, ToolMessage, UserMessage
 from agents.tools.schema import decode_arguments
 
+FILE_NAME = re.compile(
+    r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|py|ts|go|rs|java)$|^\S+/\S*\.[a-z]\w{0,4}$", re.IGNORECASE
+)
 _TARGET_LINE = re.compile(r"^Target: (.+)$", re.MULTILINE)
 _ROW_LINE = re.compile(r"\ATarget: .*\nThe rest of its row: (\{.*\})$", re.MULTILINE)
-_DECORATION = re.compile(r"^(https?://(www\.)?|www\.|\./)|/?(#.*)?$", re.IGNORECASE)
+_DECORATION = re.compile(r"^(https?://(www\.)?|www\.|\./)|/$", re.IGNORECASE)
 
 
 class Reading(NamedTuple):
     coverage: float | None = None
     blank_pages: tuple[int, ...] = ()
-    error: str = ""  # set when every attempt to read the target failed, and nothing else was read
+    error: str = ""  # set when every attempt to read the target failed, and nothing could stand in for it
 
 
 def reading_of(history: Sequence[Step], source: str, span: tuple[int, int] | None) -> Reading:
-    results = [step for step in history if isinstance(step, ToolMessage)]
+    results = [step for step in history if isinstance(step, ToolMessage) and step.name != "report"]
     extents = [result.extent for result in results if result.extent and not result.is_error]
     if own := [extent for extent in extents if extent.source == source]:
         return _measure(own, span)
-    unread = Reading(0.0 if source else None)
-    if not extents and not any(result.is_error for result in results):
-        return unread
 
     target = source or _target(history)
-    attempts = _attempts(history, _bare(target))
+    bare = _bare(target)
+    attempts = _attempts(history, bare)
     # A page may have been reached through a redirect, and so be stored under another name.
     names = {result.extent.source for result, exact in attempts if exact and result.extent}
-    if own := [extent for extent in extents if extent.source in names or _bare(extent.source) == _bare(target)]:
-        return _measure([extent for extent in own if extent.source == own[0].source], span)
-    if not attempts or not all(result.is_error for result, _ in attempts):
-        return unread
-    if extents or any(result.passages for result in results if not result.is_error):
-        return Reading(0.0) if "://" in target else unread
-    return Reading(0.0, error=attempts[-1][0].text or "the tool gave no reason")
+    names |= {extent.source for extent in extents if not source and _is_named(_bare(extent.source), bare)}
+    if names:
+        readings = (_measure([extent for extent in extents if extent.source == name], span) for name in sorted(names))
+        return min(readings, key=lambda reading: reading.coverage or 0)
+    if any(_bare(extent.source).startswith(f"{bare}/") for extent in extents):  # a folder or a site has no length
+        return Reading()
+
+    is_page = "://" in target
+    is_file = bool(source or (FILE_NAME.search(target) and "*" not in target and not is_page))
+    if attempts and all(result.is_error for result, _ in attempts):
+        saw_others = bool(extents) or any(result.passages for result in results if not result.is_error)
+        if not saw_others or (is_file and any(exact for _, exact in attempts)):
+            return Reading(0.0, error=attempts[-1][0].text or "the tool gave no reason")
+    learned_nothing = bool(results) and all(result.is_error for result in results)
+    return Reading(0.0 if is_file or is_page or learned_nothing else None)
 
 
 def _measure(extents: list[Extent], span: tuple[int, int] | None) -> Reading:
@@ -53,15 +63,23 @@ def _measure(extents: list[Extent], span: tuple[int, int] | None) -> Reading:
     return Reading(seen / (last - first + 1) if last >= first else 1.0, blank_pages)
 
 
+def _is_named(source: str, target: str) -> bool:
+    """Whether a target means this source: by the end of its path, without its extension, or among other words."""
+    if f"/{source}".casefold().endswith(f"/{target}".casefold().replace("\\", "/")):
+        return True
+    mentioned = "." in source and re.search(rf"(?<![\w./-]){re.escape(source)}(?![\w/?-]|\.\w)", target)
+    return bool(mentioned) or (bool(FILE_NAME.search(source)) and PurePosixPath(source).stem == target)
+
+
 def _target(history: Sequence[Step]) -> str:
-    """The target's name or, where the agent went to a site in the target's row instead, that site."""
+    """The target's name or, where the agent went to a file or site in the target's row instead, that cell."""
     briefing = next((step.text for step in history if isinstance(step, UserMessage)), "")
     name = match[1].strip() if (match := _TARGET_LINE.search(briefing)) else ""
     if row := _ROW_LINE.search(briefing):
-        calls = (call for step in history if isinstance(step, Reply) for call in step.calls if call.name == "fetch_url")
-        fetched = [f"{place.casefold()}/" for call in calls for place in _places(call)]
-        for cell in (name, *json.loads(row[1]).values()):
-            if any(place.startswith(f"{_bare(cell).casefold()}/") for place in fetched):
+        calls = (call for step in history if isinstance(step, Reply) for call in step.calls)
+        opened = [f"{at.casefold()}/" for call in calls if call.name in ("read", "fetch_url") for at in _places(call)]
+        for cell in filter(None, (name, *json.loads(row[1]).values())):
+            if any(place.startswith(f"{_bare(cell).casefold()}/") for place in opened):
                 return str(cell)
     return name
 
@@ -88,4 +106,4 @@ def _places(call: ToolCall) -> list[str]:
 
 
 def _bare(place: str) -> str:
-    return _DECORATION.sub("", place.strip())
+    return _DECORATION.sub("", place.partition("#")[0].strip() if "://" in place else place.strip())

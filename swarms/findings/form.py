@@ -60,31 +60,42 @@ class Form:
         if not isinstance(summary, str) or not summary.strip():
             problems.append("summary must say in a sentence or two what you found")
             summary = ""
+        quotes = self._quotes(arguments.get("quotes"))
         report = {
             "summary": clip(summary.strip(), MAX_SUMMARY),
-            "fields": self._fields(arguments, problems) if self.blank else {},
-            "quotes": self._quotes(arguments.get("quotes")),
+            "fields": self._fields(arguments, quotes, problems) if self.blank else {},
+            "quotes": quotes,
             "leads": _leads(arguments.get("leads") or [], problems),
         }
         return report, problems
 
-    def _fields(self, arguments: dict[str, Any], problems: list[str]) -> dict[str, Any]:
+    def _fields(self, arguments: dict[str, Any], quotes: dict[str, list[str]], problems: list[str]) -> dict[str, Any]:
         given = arguments.get("fields") or {}
         if not isinstance(given, dict):
             problems.append("fields must be an object of names and values")
             given = {}
         # Small models put fields beside the summary.
         strays = {key: arguments[key] for key in arguments if key not in ("summary", "fields", "quotes", "leads")}
-        values: dict[str, Any] = self.blank.copy()
+        values: dict[str, Any] = {}
+        unknown = []
         for key, value in (strays | given).items():
             if field := self.by_spelling.get(key.casefold()):
                 try:
                     values[field.name] = read_cell(field, value)
                 except Refusal as refusal:
+                    values[field.name] = None
                     problems.append(f"fields.{field.name} {refusal}")
-            elif key in given and value is not None:
-                problems.append(f"there is no field {quoted(key)}")
-        return values
+            elif value is not None:
+                unknown.append(key)
+        # A value that was misplaced or forgotten must not pass for "not found".
+        names = ", ".join(self.by_key)
+        problems += (
+            f"there is no field {quoted(key)}: fields has {names}" for key in unknown if key in given or not values
+        )
+        problems += (
+            f"fields.{name} has a quote but no value: give one, or null" for name in quotes if name not in values
+        )
+        return self.blank | values
 
     def _quotes(self, given: Any) -> dict[str, list[str]]:
         """A quote that is missing or malformed leaves its cell unsupported, and is no reason to refuse a report."""

@@ -47,25 +47,27 @@ def conclude(
     cause: str = "",
 ) -> Finding:
     """The finding of a micro-agent that has ended. `stopped` and `cause` say why, if it made no valid report."""
-    reading = reading_of(history, source, span)
     for step in reversed(history):
         if isinstance(step, ToolMessage) and step.final and step.name == REPORT:
-            return _qualified(_finding(step.data, history), reading)
+            return _qualified(_finding(step.data, history), reading_of(history, source, span))
     finding = Finding("failed")
     status: Status = "incomplete" if cause.startswith("lease") else "failed"
     if status == "incomplete" and (refused := _last_attempt(history, Form(fields))):
-        report, problems = refused
+        history, report, problems = refused
         finding = _finding(report, history)
         if problems:
             stopped, cause = f"Left out of the report: {'; '.join(problems)}.", "invalid report"
-    return _qualified(_flawed(finding, status, cause or "no report", stopped or "It made no report."), reading)
+    finding = _flawed(finding, status, cause or "no report", stopped or "It made no report.")
+    return _qualified(finding, reading_of(history, source, span))
 
 
-def _last_attempt(history: Sequence[Step], form: Form) -> tuple[dict[str, Any], list[str]] | None:
-    replies = (step for step in reversed(history) if isinstance(step, Reply) and not step.truncated)
-    for call in (call for reply in replies for call in reversed(reply.calls) if call.name == REPORT):
-        with suppress(Refusal):
-            return form.check(decode_arguments(call.arguments, form.schema()))
+def _last_attempt(history: Sequence[Step], form: Form) -> tuple[Sequence[Step], dict[str, Any], list[str]] | None:
+    """What the agent had seen when it last tried to report, the valid part of that report, and its problems."""
+    for index, step in reversed(list(enumerate(history))):
+        for call in reversed(step.calls) if isinstance(step, Reply) and not step.truncated else ():
+            if call.name == REPORT:
+                with suppress(Refusal):
+                    return history[:index], *form.check(decode_arguments(call.arguments, form.schema()))
     return None
 
 

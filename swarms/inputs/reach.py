@@ -1,6 +1,5 @@
 """Whether a head's tools can get at its targets."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from agents.documents.formats import unreadable_reason
@@ -8,12 +7,11 @@ from agents.errors import Refusal
 from agents.internet.sites import is_address
 from agents.tools.catalog import tools_named
 from agents.workspace.folder import Folder
+from swarms.findings.coverage import FILE_NAME
 from swarms.findings.values import Target
 from swarms.inputs.options import OPTIONS
 from swarms.inputs.service import Plan
 from swarms.inputs.targets import Skipped
-
-FILE_NAME = re.compile(r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|py|ts|go|rs|java)$", re.IGNORECASE)
 
 
 def kind_of(target: Target) -> str:

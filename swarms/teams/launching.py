@@ -1,6 +1,7 @@
 """Starting a team's mission. Whatever can be refused is refused here, before anything runs."""
 
 import dataclasses
+from collections.abc import Callable
 
 import msgspec
 from django.db import transaction
@@ -21,9 +22,10 @@ from swarms.teams.models import MODE, Lineup, StepRecord
 REACHING_OUT = ("delegate", "dispatch_message", "onboard_agent")
 
 
-def start_team(team: Team, request: LaunchRequest) -> Mission:
+def start_team(team: Team, request: LaunchRequest, on_plan: Callable[[Plan], None] = lambda planned: None) -> Mission:
     heads = {name: with_model(head, request.model) for name, head in member_heads(team).items()}
     planned = plan(dataclasses.replace(request, head=team.lead))
+    on_plan(planned)
     _check_inputs(team, planned)
     _try_contract(team.contract)
     wanted = dataclasses.replace(planned.launch, mode=MODE, head=heads[team.lead])

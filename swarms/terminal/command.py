@@ -1,6 +1,7 @@
 """What the mission commands share: refusals as JSON, and waiting for the end."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -57,6 +58,9 @@ class TerminalCommand(BaseCommand):
             sys.exit(1)
         except KeyboardInterrupt:
             sys.exit(130)
+        except BrokenPipeError:  # into `head`, say
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
 
     def perform(self, options: Options) -> None:
         raise NotImplementedError

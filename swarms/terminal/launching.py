@@ -1,6 +1,7 @@
-"""What `run` and `map` share."""
+"""What the commands that launch a mission share."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -29,16 +30,9 @@ class LaunchCommand(WaitingCommand):
         add = parser.add_argument
         add("goal", metavar="GOAL" if self.mode == "run" else "OBJECTIVE")
         add("--glob", default="", metavar="PATTERN", help="each matching file is a target, as in '**/*.pdf'")
-        add("--targets", type=Path, metavar="FILE", help="a TXT, CSV, TSV, XLSX or JSONL file of targets")
-        add("--column", default="", metavar="NAME", help="the column of that file that names them")
-        add("--sheet", default="", metavar="NAME", help="the sheet of that file")
-        add("--header-row", type=int, metavar="N", help="the row of that file's headings; 0 if it has none")
-        add("--workspace", type=Path, default=Path(), metavar="DIR", help="the folder or zip to work in (default: .)")
+        add_input_arguments(parser)
         add("--field", action="append", default=[], metavar="NAME:TYPE", help="a result column; repeatable")
         add("--head", default="general", metavar="NAME", help="default: general")
-        add("--model", default="", metavar="PROVIDER/MODEL", help="in place of the head's")
-        add("--budget", type=float, metavar="USD", help="a hard cap (default: 5)")
-        add("--budget-tokens", type=int, metavar="N", help="the cap where the model's price is unknown")
         add("--trial", action="store_true", help="try three targets, then pause")
         add("--quorum", type=int, metavar="K", help="end once K targets have a high-confidence lead")
         add("--preview", action="store_true", help="show the targets and a rough cost, and launch nothing")
@@ -57,9 +51,8 @@ class LaunchCommand(WaitingCommand):
             show_preview(request, options["json"])
             return
         self.planned = plan(request)
-        for line in reading_lines(self.planned.found, most=3):
-            say(line)
-        for warning in (*self.planned.found.warnings, *reach_warnings(self.planned)):
+        say_how_read(self.planned)
+        for warning in reach_warnings(self.planned):
             say(f"Warning: {warning}")
         super().perform(options)
 
@@ -67,27 +60,52 @@ class LaunchCommand(WaitingCommand):
         return start_plan(self.planned)
 
     def request(self, options: Options) -> LaunchRequest:
-        pick = Pick(options["column"], options["sheet"], options["header_row"])
-        if pick != Pick() and not options["targets"]:
-            raise Refusal("--column, --sheet and --header-row describe a file of targets. Name it with --targets.")
-        if options["out"] and options["targets"] and options["out"].resolve() == options["targets"].resolve():
-            raise Refusal("--out would overwrite the file of targets. Choose another name.")
-        return LaunchRequest(
-            goal=options["goal"],
+        return replace(
+            input_request(options),
             head=options["head"],
             mode=self.mode,
-            folder=options["workspace"],
             glob=options["glob"],
-            list_file=options["targets"],
-            pick=pick,
             fields=options["field"],
-            budget_usd=options["budget"],
-            budget_tokens=options["budget_tokens"],
             trial=options["trial"],
             quorum=options["quorum"],
-            model=options["model"],
             options={name: options[name] for name in option_fields() if options[name] is not None},
         )
+
+
+def add_input_arguments(parser: CommandParser) -> None:
+    add = parser.add_argument
+    add("--targets", type=Path, metavar="FILE", help="a TXT, CSV, TSV, XLSX or JSONL file of targets")
+    add("--column", default="", metavar="NAME", help="the column of that file that names them")
+    add("--sheet", default="", metavar="NAME", help="the sheet of that file")
+    add("--header-row", type=int, metavar="N", help="the row of that file's headings; 0 if it has none")
+    add("--workspace", type=Path, default=Path(), metavar="DIR", help="the folder or zip to work in (default: .)")
+    add("--model", default="", metavar="PROVIDER/MODEL", help="in place of the head's")
+    add("--budget", type=float, metavar="USD", help="a hard cap (default: 5)")
+    add("--budget-tokens", type=int, metavar="N", help="the cap where the model's price is unknown")
+
+
+def input_request(options: Options) -> LaunchRequest:
+    pick = Pick(options["column"], options["sheet"], options["header_row"])
+    if pick != Pick() and not options["targets"]:
+        raise Refusal("--column, --sheet and --header-row describe a file of targets. Name it with --targets.")
+    if options["out"] and options["targets"] and options["out"].resolve() == options["targets"].resolve():
+        raise Refusal("--out would overwrite the file of targets. Choose another name.")
+    return LaunchRequest(
+        goal=options["goal"],
+        folder=options["workspace"],
+        list_file=options["targets"],
+        pick=pick,
+        budget_usd=options["budget"],
+        budget_tokens=options["budget_tokens"],
+        model=options["model"],
+    )
+
+
+def say_how_read(planned: Plan) -> None:
+    for line in reading_lines(planned.found, most=3):
+        say(line)
+    for warning in planned.found.warnings:
+        say(f"Warning: {warning}")
 
 
 def show_preview(request: LaunchRequest, as_json: bool) -> None:

@@ -1,12 +1,16 @@
 """A mission's result and a launch's preview, as a person reads them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from agents.steps import Reply
 from swarms.findings.text import as_text, one_line
+from swarms.findings.values import Finding
 from swarms.inputs.preview import Preview
 from swarms.inputs.targets import Skipped, TargetList
 from swarms.missions.progress import project_rest
-from swarms.models import Mission, Swarm
+from swarms.models import Mission, Result, Swarm
+from swarms.tables.wording import check_of, share_read
 from swarms.terminal.console import command_line, counted, harmless, show
 from swarms.terminal.progress import cost
 from swarms.web.templatetags.hydra import duration, money, tokens
@@ -43,12 +47,9 @@ def show_rows(swarm: Swarm) -> None:
     rows = []
     for result in results:
         finding = result.finding
-        empty = "not found" if finding.read_in_full else "not checked"
-        cells = [
-            (as_text(finding.fields.get(name)) or empty) + " (unsupported)" * (name in finding.unsupported)
-            for name in names
-        ]
-        rows.append([result.target, result.status, *cells, result.error or result.summary])
+        status = result.status + f" ({share_read(finding.coverage)} read)" * (finding.coverage not in (None, 1))
+        cells = [cell_text(finding, name) for name in names]
+        rows.append([result.target, status, *cells, result.error or result.summary])
     if rows:
         show_table(["target", "status", *names, "summary"], rows)
         if swarm.size > len(rows):
@@ -57,12 +58,28 @@ def show_rows(swarm: Swarm) -> None:
         show("")
 
 
+def cell_text(finding: Finding, name: str) -> str:
+    value, check = as_text(finding.fields.get(name)), check_of(finding, name)
+    doubts = ["unsupported"] * (check == "unsupported") + ["disputed"] * (name in finding.disagreements)
+    return value + f" ({', '.join(doubts)})" * bool(doubts) if value else check
+
+
+def notices(mission: Mission) -> list[str]:
+    """What providers refused. Every agent of a swarm is told the same, so one speaks for the rest."""
+    agents = (mission.runs.filter(result__swarm=swarm, step__gt=0)[:1] for swarm in mission.swarms.all())
+    steps = (step for run in chain(mission.runs.filter(pk=mission.pk), *agents) for step in run.history())
+    return list(dict.fromkeys(notice for step in steps if isinstance(step, Reply) for notice in step.notices))
+
+
 def closing_lines(mission: Mission) -> Iterator[str]:
     """How it ended, and what to type next."""
     label = " (Demo, no LLM)" * mission.is_demo
     yield f"Mission {mission.pk} {mission.status}{label} · {counted(mission.calls, 'call')} · {cost(mission)}"
     if mission.error:
         yield mission.error
+    yield from (f"Note: {notice}" for notice in notices(mission))
+    if partly := Result.objects.filter(swarm__mission=mission, status="success", coverage__lt=1).count():
+        yield f"Warning: in {counted(partly, 'row')}, the agent reported without reading all of its target."
     for swarm in mission.swarms.filter(on_trial=True) if mission.paused_for == Mission.Pause.TRIAL else ():
         if rest := project_rest(swarm):
             price = f"{tokens(rest.tokens)} tokens" if rest.cost_usd is None else money(rest.cost_usd)

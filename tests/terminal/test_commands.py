@@ -195,3 +195,13 @@ def test_out_keeps_every_swarm(hydra, simulator):
 def test_a_wrong_heads_file_is_named(hydra, command):
     (hydra.project / "hydra.json").write_text('{"heads": {"general": {"tools": 5}}}')
     assert "hydra.json" in hydra.run(command, "Look", "--glob", "0.txt", "--preview").err
+
+
+def test_a_dropped_parameter_and_an_unread_target_are_told(hydra, simulator):
+    (hydra.project / "hydra.json").write_text('{"heads": {"general": {"temperature": 0.2}}}')
+    refusal = fail(400, "Unsupported parameter: 'temperature' is not supported with this model.")
+    simulator.play(lambda asked: refusal if "temperature" in asked.body else call("report", summary="Guessed."))
+    done = hydra.run("map", "Sum up", "--glob", "*.txt")
+    assert done.err.count("does not accept a temperature") == 1
+    assert "in 5 rows, the agent reported without reading" in done.err
+    assert "success (0% read)" in done.out

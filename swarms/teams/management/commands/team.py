@@ -1,15 +1,14 @@
-from pathlib import Path
+from dataclasses import replace
 
 from django.core.management.base import CommandParser
 
 from agents.errors import Refusal
-from swarms.inputs.request import LaunchRequest
-from swarms.inputs.targets import Pick
 from swarms.models import Mission
 from swarms.teams.launching import start_team
 from swarms.teams.library import entries, find_entry
 from swarms.terminal.command import Options, WaitingCommand, print_json
 from swarms.terminal.console import say
+from swarms.terminal.launching import add_input_arguments, input_request, say_how_read
 from swarms.terminal.outcome import show_table
 
 
@@ -21,12 +20,7 @@ class Command(WaitingCommand):
         add("action", choices=("list", "run"))
         add("name", nargs="?", metavar="NAME", help="the team to run")
         add("goal", nargs="?", metavar="GOAL", help="what it should do this time")
-        add("--workspace", type=Path, default=Path(), metavar="DIR", help="the folder or zip to work in (default: .)")
-        add("--targets", type=Path, metavar="FILE", help="the list, for a team with a step that takes one")
-        add("--column", default="", metavar="NAME", help="the column of that file that names the targets")
-        add("--model", default="", metavar="PROVIDER/MODEL", help="in place of every member's")
-        add("--budget", type=float, metavar="USD", help="a hard cap for the whole team (default: 5)")
-        add("--budget-tokens", type=int, metavar="N", help="the cap where the model's price is unknown")
+        add_input_arguments(parser)
         add("--any-site", action="store_true", help="let its agents read any public site")
         super().add_arguments(parser)
 
@@ -35,24 +29,13 @@ class Command(WaitingCommand):
             show_teams(options["json"])
         elif not options["goal"]:
             raise Refusal("Give a team and a goal: team run NAME GOAL. `team list` shows the teams.")
-        elif options["out"] and options["targets"] and options["out"].resolve() == options["targets"].resolve():
-            raise Refusal("--out would overwrite the file of targets. Choose another name.")
         else:
             super().perform(options)
 
     def begin(self, options: Options) -> Mission:
         team = find_entry(options["name"], None).load()
-        request = LaunchRequest(
-            goal=options["goal"],
-            folder=options["workspace"],
-            list_file=options["targets"],
-            pick=Pick(options["column"]),
-            model=options["model"],
-            budget_usd=options["budget"],
-            budget_tokens=options["budget_tokens"],
-            options={"any_site": options["any_site"]},
-        )
-        return start_team(team, request)
+        request = replace(input_request(options), options={"any_site": options["any_site"]})
+        return start_team(team, request, on_plan=say_how_read)
 
 
 def show_teams(as_json: bool) -> None:
