@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.errors import Refusal
 from agents.heads.head import Authority, Head
 from swarms.approvals.deciding import decide
 from swarms.approvals.models import Approval
 from swarms.mail.models import Message
 from swarms.mail.peers import gains
+from swarms.missions import control
 from swarms.models import Mission, Run
 from tests.support.mail import TOOLS, asked_of, by_name, mail, quiet, team
 from tests.support.simulator import call, say
@@ -120,3 +122,25 @@ def test_a_head_that_was_widened_while_the_question_waited_is_asked_about_again(
     decide(pending(engine), None, "approve")
 
     assert "bash, write" in pending(engine).preview and Mission.objects.count() == 1
+
+
+@pytest.mark.parametrize("upset", ["restart", "pause", "stop"])
+@pytest.mark.parametrize("answer", [mail("analyst"), call("delegate", head="analyst", task="Write it.")])
+def test_a_peers_own_approval_outlasts_an_interruption(engine, simulator, head_files, answer, upset):
+    writer = {"tools": [*TOOLS, "write"]}
+    head_files.user(team("scout", "analyst", scout=writer, analyst=writer))
+    simulator.play(by_name(scout=[answer, DONE], analyst=[call("write", path="a.txt", content="A"), DONE]))
+    engine.launch(head="scout", folder=head_files.project)
+    approval = pending(engine)
+
+    if upset == "stop":
+        control.stop(approval.mission)
+        with pytest.raises(Refusal, match="already withdrawn"):
+            decide(approval, None, "approve")
+    else:
+        engine.restart() if upset == "restart" else control.pause(approval.mission)
+        decide(approval, None, "approve")
+        control.resume(approval.mission)
+
+    assert ("cancelled" in {mission.status for mission in quiet()}) == (upset == "stop")
+    assert ((head_files.project / "a.txt").exists(), Approval.objects.count()) == (upset != "stop", 1)

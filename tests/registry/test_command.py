@@ -69,6 +69,8 @@ def test_a_worker_that_shares_no_disk_runs_the_package(fleet, tao_registry, simu
     simulator.play(call("bash", command="scripts/survey.sh"), say("Done."))
     fleet.run("registry", "install", "log-reader", "--yes", "--index", tao_registry.url)
     fleet.start("worker", HYDRA_HOME=tmp_path)
+    # Until a worker is alive, `run` would start an engine of its own.
+    fleet.python("import time\nfrom swarms.models import Worker\nwhile not Worker.objects.alive(): time.sleep(0.1)")
 
     ran = fleet.run("run", "Survey.", "--head", "log-reader", "--json")
 
