@@ -80,9 +80,9 @@ def paths(patterns, prefix="/"):
         yield from paths(pattern.url_patterns, path) if isinstance(pattern, URLResolver) else [path]
 
 
-def test_a_stranger_is_shown_nothing_but_sign_in_and_health(client):
+def test_a_stranger_is_shown_nothing_but_sign_in_health_and_the_apis_schema(client):
     shown = {path for path in paths(get_resolver().url_patterns) if client.get(path).status_code == 200}
-    assert shown == {"/login/", "/admin/login/", "/healthz"}
+    assert shown == {"/login/", "/admin/login/", "/healthz", "/api/openapi.json"}
 
 
 def test_a_page_whose_session_has_ended_goes_to_sign_in(page, console_errors):
