@@ -24,7 +24,6 @@ import uvloop
 from msgspec import Struct, json
 
 FRAGMENTS = 17  # of the arguments; the opening, the finish and the usage make 20 chunks
-READS = 2
 REPORT_TOOLS = ("report", "final_result")
 FINDING = {
     "summary": "Failed requests are sent again with no limit on the attempts.",
@@ -48,6 +47,7 @@ class Settings:
     headers: int = 1  # 0: no limit headers, though a 429 still has retry-after
     parallel: int = 0  # requests served at once, while the rest queue; 0 for all
     paced: int = 1  # 0: every chunk comes at the end
+    reads: int = 2  # before the report
 
 
 class Stats(Struct):
@@ -80,9 +80,9 @@ class Chat(Struct):
     stream: bool | None = False
 
 
-def next_move(chat: Chat) -> tuple[str | None, str]:
+def next_move(chat: Chat, reads: int) -> tuple[str | None, str]:
     """The tool to call and its arguments; with no tool to report by, the report is plain text."""
-    if sum(message.role == "tool" for message in chat.messages) >= READS:
+    if sum(message.role == "tool" for message in chat.messages) >= reads:
         offered = [tool.function.name for tool in chat.tools or () if tool.function.name.lower() in REPORT_TOOLS]
         return offered[0] if offered else None, json.encode(FINDING).decode()
     asked = TARGET.search("".join(str(each.content, "utf-8") for each in chat.messages if each.role == "user"))
@@ -172,7 +172,7 @@ class Provider:
         return headers
 
     def reply(self, chat: Chat, headers: dict[str, object]) -> list[bytes]:
-        tool, text = next_move(chat)
+        tool, text = next_move(chat, self.settings.reads)
         if chat.stream:
             first, *rest = chunks(tool, text)
             head = http_head(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"} | headers)

@@ -139,7 +139,7 @@ def missions(count: int) -> Iterator[Row]:
 
 def rows(count: int) -> Iterator[Row]:
     with mock_provider() as mock, bench(mock.env | {"HYDRA_HEAVY_SLOTS": "1000"}) as hydra:
-        launch = partial(hydra.served.launch, glob=hydra.served.hydra.files(count), head="reader")
+        launch = partial(hydra.served.launch, targets=[f"module{number}" for number in range(count)], head="reader")
         mock.reset(latency=60)
         launched: list[str] = []
         yield hydra.action("launch", lambda: launched.append(launch()))
@@ -147,7 +147,7 @@ def rows(count: int) -> Iterator[Row]:
         while not mock.stats()["calls"]:
             time.sleep(0.05)
         yield hydra.action("stop", partial(hydra.post, f"/missions/{mission}/stop/"))
-        mock.reset(latency=0, paced=0)
+        mock.reset(latency=0, paced=0, reads=0)
         yield hydra.action("retry", partial(hydra.post, f"/missions/{mission}/retry/"))
         yield hydra.action("run to its digest", partial(hydra.served.finished, mission))
         yield from finished_rows(hydra, mission)

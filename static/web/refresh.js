@@ -4,6 +4,7 @@ const USUAL_GAP_MS = 1000;
 const LONGEST_GAP_MS = 10_000;
 const URGENT_GAP_MS = 100;
 const REST_PER_WORK = 12;
+const ROUTINE = ["progress", "clock"]; // these refresh only what is in sight
 
 // By URL, because a fragment may replace its own element.
 const schedules = new Map();
@@ -16,11 +17,17 @@ function inUse(element) {
   return typing || selecting || element.matches(".htmx-request, :active, :has(.menu[open], dialog[open])");
 }
 
+function isOutOfSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top > innerHeight || bottom < 0;
+}
+
 function fetchAnew(url, schedule) {
   const element = document.querySelector(`[data-refresh][hx-get="${CSS.escape(url)}"]`);
   if (!element) return schedules.delete(url);
-  if (document.hidden || inUse(element)) return plan(url, schedule, performance.now() + URGENT_GAP_MS);
-  Object.assign(schedule, { asked: performance.now(), due: Infinity });
+  const canWait = document.hidden || inUse(element) || (schedule.routine && isOutOfSight(element));
+  if (canWait) return plan(url, schedule, performance.now() + URGENT_GAP_MS);
+  Object.assign(schedule, { asked: performance.now(), due: Infinity, routine: true });
   const timeIt = () => (schedule.took = performance.now() - schedule.asked);
   element.addEventListener("htmx:beforeOnLoad", timeIt, { once: true });
   element.dispatchEvent(new Event("refresh"));
@@ -32,12 +39,13 @@ function plan(url, schedule, due) {
   schedule.timer = setTimeout(fetchAnew, due - performance.now(), url, schedule);
 }
 
-function refresh(element, urgent) {
+function refresh(element, kind) {
   const url = element.getAttribute("hx-get");
-  if (!schedules.has(url)) schedules.set(url, { asked: -Infinity, took: 0, due: Infinity });
+  if (!schedules.has(url)) schedules.set(url, { asked: -Infinity, took: 0, due: Infinity, routine: true });
   const schedule = schedules.get(url);
+  schedule.routine &&= ROUTINE.includes(kind);
   const rest = Math.min(schedule.took * REST_PER_WORK, LONGEST_GAP_MS);
-  const gap = urgent ? URGENT_GAP_MS : Math.max(Number(element.dataset.every ?? USUAL_GAP_MS), rest);
+  const gap = kind === "mission" ? URGENT_GAP_MS : Math.max(Number(element.dataset.every ?? USUAL_GAP_MS), rest);
   const due = Math.max(schedule.asked + gap, performance.now());
   if (due < schedule.due) plan(url, schedule, due);
 }
@@ -53,7 +61,7 @@ const askedAt = new WeakMap(); // by request
 document.body.addEventListener("hydra", ({ detail: kind }) => {
   lastSeen.set(kind, performance.now());
   for (const element of document.querySelectorAll(`[data-refresh~="${CSS.escape(kind)}"]`)) {
-    refresh(element, kind === "mission");
+    refresh(element, kind);
   }
 });
 
@@ -62,7 +70,7 @@ document.body.addEventListener("htmx:beforeRequest", ({ detail }) => askedAt.set
 document.body.addEventListener("htmx:afterSettle", ({ target, detail }) => {
   const missed = (kind) => lastSeen.get(kind) > askedAt.get(detail.xhr);
   for (const element of [target, ...target.querySelectorAll("[data-refresh]")]) {
-    if (element.dataset.refresh?.split(" ").some(missed)) refresh(element);
+    for (const kind of element.dataset.refresh?.split(" ").filter(missed) ?? []) refresh(element, kind);
   }
 });
 
