@@ -9,12 +9,13 @@ const ROUTINE = ["progress", "clock"]; // these refresh only what is in sight
 // By URL, because a fragment may replace its own element.
 const schedules = new Map();
 
+const typingIn = (element) => element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
+
 /** Whether replacing this element would take something out of the person's hands. */
 function inUse(element) {
-  const typing = element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
   const selection = getSelection();
   const selecting = !selection.isCollapsed && element.contains(selection.anchorNode);
-  return typing || selecting || element.matches(".htmx-request, :active, :has(.menu[open], dialog[open])");
+  return typingIn(element) || selecting || element.matches(".htmx-request, :active, :has(.menu[open], dialog[open])");
 }
 
 function isOutOfSight(element) {
@@ -53,6 +54,14 @@ function refresh(element, kind) {
 // The server answers these in turn, apart from whatever a person asked for.
 document.body.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = "true";
+});
+
+// The person may have begun to type while the answer was on its way.
+document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { elt, triggeringEvent } = detail.requestConfig;
+  if (triggeringEvent?.type !== "refresh" || !typingIn(elt)) return;
+  detail.shouldSwap = false;
+  refresh(elt);
 });
 
 const lastSeen = new Map(); // by kind of event

@@ -1,0 +1,35 @@
+import asyncio
+
+from hydra_site import middleware
+
+REFRESH = [(b"hydra-refresh", b"true")]
+
+
+def order_of(*requests):
+    """When each request, given as its name, headers and seconds, begins and ends."""
+    happened = []
+
+    async def application(scope, receive, send):
+        happened.append(f"+{scope['name']}")
+        await asyncio.sleep(scope["seconds"])
+        happened.append(f"-{scope['name']}")
+
+    async def ask():
+        serve = middleware.RefreshesInTurn(application)
+        scopes = [dict(zip(("name", "headers", "seconds"), request, strict=True)) for request in requests]
+        await asyncio.gather(*(serve(scope, None, None) for scope in scopes))
+
+    asyncio.run(ask())
+    return happened
+
+
+def test_refreshes_wait_for_each_other_and_a_click_waits_for_none():
+    happened = order_of(("a", REFRESH, 0.1), ("b", REFRESH, 0), ("click", [], 0))
+
+    assert happened.index("-click") < happened.index("-a") < happened.index("+b")
+
+
+def test_a_slow_refresh_loses_its_turn_and_still_ends(monkeypatch):
+    monkeypatch.setattr(middleware, "LONGEST_TURN", 0.01)
+
+    assert order_of(("slow", REFRESH, 0.3), ("b", REFRESH, 0)) == ["+slow", "+b", "-b", "-slow"]
