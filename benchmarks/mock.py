@@ -1,6 +1,6 @@
 """A Chat Completions server that costs next to nothing, so that a benchmark measures its client.
 
-Every conversation goes the same way: two `read` calls on its target, then a report. A reply is 20 chunks.
+Every conversation goes the same way: `read` calls on its target (two by default), then a report. A reply is 20 chunks.
 
     POST /v1/chat/completions
     GET  /stats                       counts since the last reset

@@ -16,6 +16,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
+from typing import Any
 
 import httpx
 
@@ -119,7 +120,7 @@ def _ms(seconds: float) -> str:
 
 
 @contextmanager
-def bench(env: dict[str, str], heads: dict[str, object] = HEADS) -> Iterator[Bench]:
+def bench(env: dict[str, str], heads: dict[str, Any] = HEADS) -> Iterator[Bench]:
     with served(env, heads, PROBE) as hydra, hydra.person() as person:
         yield Bench(hydra, person)
 
