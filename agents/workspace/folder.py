@@ -5,7 +5,6 @@ import os
 import posixpath
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from agents.workspace.rules import is_secret, refuse_keys
 
 LOCAL = "local"  # the one writable folder of a package
 MAX_PATH = 4096
+SECRET = "may hold a secret"
 NO_FOLDER = "This mission has no workspace. Launch it with a workspace or with uploaded files."
 
 
@@ -29,6 +29,11 @@ class Outline(Struct, frozen=True):
     total_lines: int
     blank_pages: tuple[int, ...]
     spans: list[tuple[int, int]]
+
+
+class LeftOut(Struct, frozen=True):
+    name: str
+    why: str
 
 
 class Place(Struct, frozen=True):
@@ -134,14 +139,14 @@ class Folder:
         text = await self.text(place)
         return Outline(place.name, len(text.body), text.total_lines, text.blank_pages, text.spans(line_budget_chars))
 
-    def walk(self, path: str = "", glob: str = "", ignored: list[str] | None = None) -> Iterator[str]:
+    def walk(self, path: str = "", glob: str = "", left_out: list[LeftOut] | None = None) -> Iterator[str]:
         """The workspace's files under `path`, sorted. `glob` is relative to `path`, and `*` stops at a slash.
 
-        The files and folders that only .gitignore kept out are added to `ignored`.
+        Whatever the glob reaches but the walk passes over is added to `left_out`.
         """
         if glob.startswith("/"):
             glob = self.layers(glob)[0].name
-        return (place.name for place in self._files(self.layers(path)[0], Glob.parse(glob), ignored))
+        return (place.name for place in self._files(self.layers(path)[0], Glob.parse(glob), left_out))
 
     def files(self, path: str = "", glob: str = "") -> Iterator[Place]:
         """Like `walk`, with the packages' files too."""
@@ -153,22 +158,30 @@ class Folder:
 
     def entries(self, folder: Place) -> list[tuple[str, Place]]:
         """What a tool may see in a folder, sorted. The name of a folder ends with a slash."""
-        found, prefix = [], folder.name and folder.name + "/"
+        return [(name, place) for name, place in self._listing(folder) if isinstance(place, Place)]
+
+    def _listing(self, folder: Place) -> list[tuple[str, Place | LeftOut]]:
+        prefix = folder.name and folder.name + "/"
         with os.scandir(folder.real) as listing:
-            for entry in listing:
-                with suppress(Refusal, OSError, UnicodeEncodeError):
-                    entry.name.encode()  # a model could not ask for a name that is not Unicode
-                    if entry.is_symlink():
-                        place = self._place(folder.base, prefix + entry.name)
-                    elif self.is_hidden(folder.base, entry.path):
-                        continue
-                    else:
-                        place = Place(prefix + entry.name, entry.path, folder.base)
-                    if entry.is_dir() or entry.is_file():
-                        found.append((entry.name + "/" * entry.is_dir(), place))
+            found = [self._entry(folder.base, prefix, entry) for entry in listing]
         return sorted(found, key=lambda pair: pair[0])
 
-    def _files(self, start: Place, glob: Glob, ignored: list[str] | None = None) -> Iterator[Place]:
+    def _entry(self, base: str, prefix: str, entry: os.DirEntry[str]) -> tuple[str, Place | LeftOut]:
+        name, path = entry.name, prefix + entry.name
+        try:
+            name += "/" * entry.is_dir()
+            name.encode()  # a model could not ask for a name that is not Unicode
+            if not entry.is_symlink() and self.is_hidden(base, entry.path):
+                return name, LeftOut(prefix + name, SECRET)
+            if entry.is_dir() or entry.is_file():
+                return name, self._place(base, path) if entry.is_symlink() else Place(path, entry.path, base)
+        except UnicodeEncodeError:
+            return name, LeftOut(os.fsencode(path).decode(errors="replace"), "its name is not UTF-8")
+        except (Refusal, OSError):
+            pass
+        return name, LeftOut(prefix + name, "not a regular file, or a link to one that may be read")
+
+    def _files(self, start: Place, glob: Glob, left_out: list[LeftOut] | None = None) -> Iterator[Place]:
         if not start.is_folder:
             yield from [start] if start.status and stat.S_ISREG(start.status.st_mode) else []
             return
@@ -177,9 +190,9 @@ class Folder:
             for child in stack[-1]:
                 if isinstance(child, Place):
                     yield child
-                elif isinstance(child, str):
-                    if ignored is not None:
-                        ignored.append(child)
+                elif isinstance(child, LeftOut):
+                    if left_out is not None:
+                        left_out.append(child)
                 else:
                     stack.append(self._children(*child))
                     break
@@ -188,22 +201,27 @@ class Folder:
 
     def _children(
         self, folder: Place, glob: Glob, ignores: Ignores
-    ) -> Iterator[Place | str | tuple[Place, Glob, Ignores]]:
-        """Files, the names of what is ignored, and folders to go into."""
-        ignores = with_gitignore(ignores, folder.real, folder.name and folder.name + "/")
+    ) -> Iterator[Place | LeftOut | tuple[Place, Glob, Ignores]]:
+        """Of what the glob reaches: files, what is left out, and folders to go into."""
+        prefix = folder.name and folder.name + "/"
+        ignores = with_gitignore(ignores, folder.real, prefix)
         try:
-            entries = self.entries(folder)
-        except OSError:
+            listing = self._listing(folder)
+        except OSError as error:
+            yield LeftOut(prefix or "./", f"cannot be listed: {error.strerror}")
             return
-        for name, place in entries:
-            if name.casefold() in (".git", ".git/"):
+        for name, place in listing:
+            rest = glob.inside(name[:-1]) if name.endswith("/") else None
+            if name.casefold() in (".git", ".git/") or not (rest.patterns if rest else glob.matches(name)):
                 continue
-            if not name.endswith("/"):
-                if glob.matches(name):
-                    yield place.name if is_ignored(ignores, place.name) else place
-            # Only a link has a status here. Its files are listed where they really are.
-            elif not place.status and (rest := glob.inside(name[:-1])).patterns:
-                yield place.name + "/" if is_ignored(ignores, place.name + "/") else (place, rest, ignores)
+            if isinstance(place, LeftOut):
+                yield place
+            elif is_ignored(ignores, prefix + name):
+                yield LeftOut(prefix + name, "listed in .gitignore")
+            elif not rest:
+                yield place
+            elif not place.status:  # only a link has a status here, and its files are listed where they really are
+                yield place, rest, ignores
 
     def _ignores_above(self, start: Place) -> Ignores:
         ignores: Ignores = ()

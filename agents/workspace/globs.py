@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_ALTERNATIVES = 256
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+_EXTENSION = re.compile(r"(?<=[^.]\.)[A-Za-z0-9]+\Z")  # scanners write .PDF
 
 Segment = Callable[[str], object] | None  # None is `**`
 Ignores = tuple[tuple[int, "GitIgnoreSpec"], ...]  # innermost first, each with the length of its folder's prefix
@@ -58,8 +59,9 @@ def _segments(pattern: str) -> tuple[Segment, ...]:
         if part == "**":
             segments += [] if segments[-1:] == [None] else [None]
         elif part not in ("", "."):
+            any_case = _EXTENSION.sub(lambda found: "".join(f"[{c.lower()}{c.upper()}]" for c in found[0]), part)
             # The second form is for names such as `[id].tsx`.
-            segments.append(re.compile(f"{fnmatch.translate(part)}|{re.escape(part)}\\Z").match)
+            segments.append(re.compile(f"{fnmatch.translate(any_case)}|{re.escape(part)}\\Z").match)
     return tuple(segments) or (None,)
 
 

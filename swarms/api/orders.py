@@ -28,10 +28,8 @@ class Order(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Launch(Order):
+class Inputs(Order):
     goal: Text = Field(description="With mode map, what to find out about each target.")
-    mode: Literal["run", "map"] = Field("run", description="With run the head decides; map is one swarm.")
-    head: Name = "general"
     workspace: Name = Field("", description="The files that agents may read: a workspace's name, or else upload.")
     upload: Name = Field("", description="The id of an upload.")
     glob: Name = Field("", description="The targets: files that match, or else targets or list_upload.")
@@ -40,11 +38,8 @@ class Launch(Order):
     column: Name = Field("", description="The column of that file that names the targets.")
     sheet: Name = ""
     header_row: Count | None = Field(None, description="0 if it has no headings.")
-    fields: list[Text] = Field([], description="Result columns, each as name:type[:description].")
     budget_usd: Dollars | None = Field(None, description="A hard cap; 5 unless given.")
     budget_tokens: Tokens | None = Field(None, description="The cap where the model's price is unknown.")
-    trial: bool = Field(False, description="Try three targets, then pause.")
-    quorum: Count | None = Field(None, description="End once so many targets have a high-confidence lead.")
     model: Name = Field("", description="provider/model, in place of the head's.")
     options: dict[Name, bool | Text | Count | list[Text]] = Field({}, description="The launch page's other options.")
 
@@ -52,6 +47,14 @@ class Launch(Order):
         choices: dict[str, Any] = dict(self)
         pick = Pick(choices.pop("column"), choices.pop("sheet"), choices.pop("header_row"))
         return LaunchRequest(owner=owner, pick=pick, idempotency_key=idempotency_key, **choices)
+
+
+class Launch(Inputs):
+    mode: Literal["run", "map"] = Field("run", description="With run the head decides; map is one swarm.")
+    head: Name = "general"
+    fields: list[Text] = Field([], description="Result columns, each as name:type[:description].")
+    trial: bool = Field(False, description="Try three targets, then pause.")
+    quorum: Count | None = Field(None, description="End once so many targets have a high-confidence lead.")
 
 
 class Resume(Order):

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from agents.errors import Refusal
+from agents.internet.sites import is_address
 from agents.steps import Extent, Reply, Step, ToolCall, ToolMessage, UserMessage
 from agents.tools.schema import decode_arguments
 
@@ -48,8 +49,9 @@ def reading_of(history: Sequence[Step], source: str, span: tuple[int, int] | Non
         saw_others = bool(extents) or any(result.passages for result in results if not result.is_error)
         if not saw_others or (is_file and any(exact for _, exact in attempts)):
             return Reading(0.0, error=attempts[-1][0].text or "the tool gave no reason")
-    learned_nothing = bool(results) and all(result.is_error for result in results)
-    return Reading(0.0 if is_file or is_page or learned_nothing else None)
+    learned_nothing = all(result.is_error for result in results)
+    unread = is_file or is_page or (learned_nothing and (results or is_address(target)))
+    return Reading(0.0 if unread else None)
 
 
 def _measure(extents: list[Extent], span: tuple[int, int] | None) -> Reading:

@@ -12,17 +12,13 @@ from agents.bundles.store import bundle_files, bundle_folder, store_bundle
 from agents.errors import Refusal
 from agents.models import Workspace
 from agents.providers import workspaces_for
-from agents.workspace.folder import Folder
-from agents.workspace.globs import Glob
-from agents.workspace.rules import is_secret
+from agents.workspace.folder import Folder, LeftOut
 from swarms.findings.values import Target
 from swarms.inputs.lists.reader import read_file, read_text
 from swarms.inputs.lists.table import named_target
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.targets import Skipped, TargetList, check_count
 from swarms.inputs.uploads import upload_files
-
-IGNORED = "listed in .gitignore"
 
 
 @dataclass(frozen=True)
@@ -87,26 +83,19 @@ def matching_files(glob: str, files: Files) -> TargetList:
     if not files.folder:
         raise Refusal("A pattern needs files to match. Choose a workspace, or upload some.")
     found = TargetList()
-    ignored: list[str] = []
-    for name in files.folder.walk(glob=glob, ignored=ignored):
+    left_out: list[LeftOut] = []
+    for name in files.folder.walk(glob=glob, left_out=left_out):
         found.targets.append(with_size(Target(name), files.folder))
         check_count(len(found.targets))
-    if files.bundle:
-        taken, pattern = {target.name for target in found.targets}, Glob.parse(glob)
-        left = (file.path for file in bundle_files(files.bundle) if file.path not in taken)
-        found.skipped = [Skipped(path, why_left_out(path, pattern)) for path in left]
-    else:
-        found.skipped = [Skipped(path, IGNORED) for path in ignored]
+    found.skipped = [Skipped(entry.name, entry.why) for entry in left_out]
+    if files.bundle:  # a person who uploads files expects to hear of each
+        known = {target.name for target in found.targets} | {entry.name for entry in left_out}
+        folders = tuple(entry.name for entry in left_out if entry.name.endswith("/"))
+        others = (file.path for file in bundle_files(files.bundle) if file.path not in known)
+        found.skipped += [
+            Skipped(path, "does not match the pattern") for path in others if not path.startswith(folders)
+        ]
     return found
-
-
-def why_left_out(path: str, pattern: Glob) -> str:
-    *folders, name = path.split("/")
-    for folder in folders:
-        pattern = pattern.inside(folder)
-    if not pattern.matches(name):
-        return "does not match the pattern"
-    return "may hold a secret" if is_secret(path) else IGNORED
 
 
 def with_size(target: Target, folder: Folder) -> Target:

@@ -16,7 +16,7 @@ from swarms.inputs.service import Plan, plan, start_plan
 from swarms.missions.launch import with_model
 from swarms.models import Mission
 from swarms.teams.graph import Team
-from swarms.teams.models import MODE, Lineup, StepRecord
+from swarms.teams.models import MODE, Lineup, StepRecord, is_team
 
 # Through these a member could have another head act beyond the team's authority.
 REACHING_OUT = ("delegate", "dispatch_message", "onboard_agent")
@@ -32,7 +32,7 @@ def start_team(team: Team, request: LaunchRequest, on_plan: Callable[[Plan], Non
     with transaction.atomic():
         mission = start_plan(dataclasses.replace(planned, launch=wanted))
         stored = {"graph": msgspec.to_builtins(team), "head_snapshots": msgspec.to_builtins(heads)}
-        if Lineup.objects.get_or_create(mission=mission, defaults=stored)[1]:
+        if is_team(mission) and Lineup.objects.get_or_create(mission=mission, defaults=stored)[1]:
             StepRecord.objects.bulk_create(StepRecord(mission=mission, number=step.number) for step in team.steps)
     return mission
 

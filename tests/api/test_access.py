@@ -12,6 +12,7 @@ BODIES = {"steer": {"text": "More."}}
 def operations(mission_id, prefix=""):
     """Every operation in the schema, so that a new one cannot escape these tests."""
     values = {"mission_id": mission_id, "number": 1, "extension": "csv", "username": "friend", "approval_id": 1}
+    values["name"] = "crew"
     for path, methods in described.get_openapi_schema()["paths"].items():
         if path.startswith(f"/api{prefix}"):
             for method, operation in methods.items():

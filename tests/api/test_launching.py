@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from agents.demo import SAMPLE
 from agents.models import Workspace
 from swarms.models import Mission
+from swarms.teams.library import save_team
+from tests.support.teams import states, task, team_files
 
 MAP = {"goal": "Look into it.", "mode": "map", "targets": ["a", "b", "c", "d", "e"]}
 
@@ -92,3 +94,13 @@ def test_pause_stop_retry_steer_fork_and_delete(api, engine):
     assert (branch["goal"], branch["swarms"][0]["counts"]["success"]) == ("Look again.", 5)
     assert api.delete(url).status_code == 204
     assert [each["id"] for each in api.get("/missions").json()["items"]] == [branch["id"]]
+
+
+def test_a_saved_team_is_launched_once_and_only_by_its_owner(api, api_as, people, crew):
+    save_team("crew", team_files(task("look", swarm={"list": True}), task("sum_up")), people["owner"])
+    order = {"json": {"goal": "Look into it.", "targets": ["a", "b"]}, "headers": {"Idempotency-Key": "monday"}}
+    assert "crew" in [team["name"] for team in api.get("/teams").json()]
+    assert "No team is named" in api_as(people["stranger"]).post("/teams/crew/missions", **order).text
+    first, again = (api.post("/teams/crew/missions", **order).json() for _ in range(2))
+    assert (settled(api, first)["status"], again["id"]) == ("succeeded", first["id"])
+    assert states(Mission.objects.get()) == ["done", "done"]

@@ -35,7 +35,7 @@ def test_the_reference_works_under_the_policy_and_loads_nothing_remote(page, ser
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto("/api/")
-    launch = page.locator("details", has_text="Idempotency-Key")
+    launch = page.locator("details", has_text="Idempotency-Key").first
     launch.locator("summary").click()
     expect(launch.get_by_text("budget_usd")).to_be_visible()
     launch.get_by_role("link", name="Mission").click()

@@ -42,6 +42,7 @@ def read(path, **arguments):
         ("docs", [read("docs"), read("docs/acme.txt")], "success", "not found"),
         (Target("Acme Ltd", cells={"file": "inv #1.txt"}), [read("inv #1.txt", limit=1)], "success", "not checked"),
         ("https://acme.example/terms", [], "success", "not checked"),
+        ("acme.com", [], "success", "not checked"),
         ("Acme Ltd", [read("guess.txt")], "success", "not checked"),
         ("Acme Ltd", [], "success", "not found"),
     ],

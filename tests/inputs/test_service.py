@@ -133,3 +133,14 @@ def test_a_registered_option_reaches_the_mission_and_its_page(monkeypatch, admin
     for wrong, cause in (({"depth": "9"}, "Depth: "), ({"width": "1"}, "no launch option")):
         with pytest.raises(Refusal, match=cause):
             start(mapping(targets=["a"], options=wrong))
+
+
+def test_a_pattern_drops_no_file_in_silence(tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    for name in ("a.txt", "SCAN.TXT", "b.md", "../outside.txt", "caf\udce9.txt"):
+        (folder / name).write_text("A")
+    (folder / "link.txt").symlink_to(tmp_path / "outside.txt")
+    (folder / "broken.txt").symlink_to(folder / "gone")
+    found = preview(mapping(folder=folder, glob="*.txt")).found
+    assert [target.name for target in found.targets] == ["SCAN.TXT", "a.txt"]
+    assert [entry.what for entry in found.skipped] == ["broken.txt", "caf\ufffd.txt", "link.txt"]

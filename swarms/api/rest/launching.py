@@ -9,6 +9,7 @@ from swarms.api import orders, shapes, state
 from swarms.api.rest.base import caller
 from swarms.inputs.preview import preview
 from swarms.inputs.uploads import store_upload, upload_files
+from swarms.teams.library import entries
 
 router = Router(tags=["Launching"])
 
@@ -23,6 +24,12 @@ def list_heads(request: HttpRequest) -> Any:
 def list_workspaces(request: HttpRequest) -> Any:
     """The folders that you may work in."""
     return workspaces_for(caller(request))
+
+
+@router.get("/teams", response=list[shapes.Named])
+def list_teams(request: HttpRequest) -> Any:
+    """The teams that you can run."""
+    return [entry for entry in entries(caller(request)) if entry.team]
 
 
 @router.post("/uploads", response={201: shapes.Upload})

@@ -14,6 +14,9 @@ from swarms.missions import control
 from swarms.missions.deletion import delete_mission
 from swarms.missions.launch import checked_text
 from swarms.missions.sharing import share_with, unshare
+from swarms.models import Mission
+from swarms.teams.launching import start_team
+from swarms.teams.library import find_entry
 
 LONGEST_WAIT = 300
 KEY = Header("", alias="Idempotency-Key")
@@ -24,7 +27,17 @@ router = Router(tags=["Control"])
 @router.post("/missions", response={201: shapes.Mission}, tags=["Launching"])
 def launch(request: HttpRequest, order: orders.Launch, key: orders.Name = KEY) -> Any:
     """Start a mission, and answer at once. A repeat with the same `Idempotency-Key` gives the first one's mission."""
-    mission = start(order.as_request(caller(request), key))
+    return _launched(request, start(order.as_request(caller(request), key)), order, key)
+
+
+@router.post("/teams/{name}/missions", response={201: shapes.Mission}, tags=["Launching"])
+def launch_team(request: HttpRequest, name: orders.Name, order: orders.Inputs, key: orders.Name = KEY) -> Any:
+    """Start a team's mission. Give targets only if one of its steps takes a list."""
+    team = find_entry(name, caller(request)).load()
+    return _launched(request, start_team(team, order.as_request(caller(request), key)), order, key)
+
+
+def _launched(request: HttpRequest, mission: Mission, order: orders.Inputs, key: str) -> Any:
     if key and mission.goal != checked_text(order.goal, "goal"):
         raise Refusal(f"That Idempotency-Key launched mission {mission.pk}, which has another goal. Use a new key.")
     return state.status(caller(request), mission.pk)
