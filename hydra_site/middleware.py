@@ -28,6 +28,11 @@ def content_security_policy(get_response: View) -> View:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
+        """Django loads the session even for an open view, and /healthz must answer while the database is down."""
+        is_open = not getattr(view_func, "login_required", True)
+        return None if is_open else super().process_view(request, view_func, view_args, view_kwargs)
+
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         """htmx would follow a redirect, and swap the sign-in page into a corner of the old one."""
         if "HX-Request" in request.headers:

@@ -120,6 +120,7 @@ class MissionPage:
         others = self.mission.runs.filter(role__in=set(Run.Role.values) - {Run.Role.MICRO})
         totals = {"count": Sum("calls", default=0), "queued": Sum("queue_seconds", default=0)}
         sums = {"heavy": self.mission.swarms.aggregate(**totals), "fast": others.aggregate(**totals)}
+        sums["fast"]["count"] = max(self.mission.calls - sums["heavy"]["count"], 0)  # a fork's runs count its source's
         return [
             {"name": name, "calls": lane["count"], "wait": lane["queued"] / (lane["count"] or 1)}
             for name, lane in sums.items()

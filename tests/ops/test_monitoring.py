@@ -85,7 +85,7 @@ def test_health_follows_a_service_down_and_up_again(fleet, request, service, fix
     server = request.getfixturevalue(fixture)
     server.stop()
     try:
-        down = httpx.get(health)
+        down = httpx.get(health, cookies={"hydra_session": "a" * 32})
     finally:
         server.start()
     assert (down.status_code, down.json()) == (503, {"database": "ok", "redis": "ok", service: "down"})
