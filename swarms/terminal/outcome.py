@@ -8,6 +8,7 @@ from swarms.findings.text import as_text, one_line
 from swarms.findings.values import Finding
 from swarms.inputs.preview import Preview
 from swarms.inputs.targets import Skipped, TargetList
+from swarms.missions.control import RETRYABLE, retryable_besides_rows
 from swarms.missions.progress import project_rest
 from swarms.models import Mission, Result, Swarm
 from swarms.tables.wording import check_of, share_read
@@ -78,7 +79,8 @@ def closing_lines(mission: Mission) -> Iterator[str]:
     if mission.error:
         yield mission.error
     yield from (f"Note: {notice}" for notice in notices(mission))
-    if partly := Result.objects.filter(swarm__mission=mission, status="success", coverage__lt=1).count():
+    rows = Result.objects.filter(swarm__mission=mission)
+    if partly := rows.filter(status="success", coverage__lt=1).count():
         yield f"Warning: in {counted(partly, 'row')}, the agent reported without reading all of its target."
     for swarm in mission.swarms.filter(on_trial=True) if mission.paused_for == Mission.Pause.TRIAL else ():
         if rest := project_rest(swarm):
@@ -87,8 +89,10 @@ def closing_lines(mission: Mission) -> Iterator[str]:
     if mission.status == Mission.Status.PAUSED:
         more = f" --budget {2 * mission.budget.limit_usd:g}" if mission.paused_for == Mission.Pause.BUDGET else ""
         yield f"Carry on with: {command_line(f'resume {mission.pk}{more}')}"
-    elif mission.status == Mission.Status.PARTIAL:
-        yield f"Run the failed targets again with: {command_line(f'retry {mission.pk}')}"
+    elif mission.status == Mission.Status.PARTIAL and (
+        rows.filter(RETRYABLE).exists() or retryable_besides_rows(mission)
+    ):
+        yield f"Run what fell short again with: {command_line(f'retry {mission.pk}')}"
 
 
 def reading_lines(found: TargetList, most: int) -> Iterator[str]:

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from swarms.terminal.console import harmless
+from tests.support.documents import pdf_of
 from tests.support.processes import ROOT
 from tests.support.services import wait_until
 from tests.support.simulator import call, fail, say
@@ -205,3 +206,14 @@ def test_a_dropped_parameter_and_an_unread_target_are_told(hydra, simulator):
     assert done.err.count("does not accept a temperature") == 1
     assert "in 5 rows, the agent reported without reading" in done.err
     assert "success (0% read)" in done.out
+
+
+def test_a_retry_is_suggested_only_where_it_can_help(hydra, simulator):
+    from PIL import Image
+
+    (hydra.project / "photo.pdf").write_bytes(pdf_of("Some words.", Image.linear_gradient("L")))
+    done = hydra.run("map", "Sum up", "--glob", "*.pdf")
+    assert "partial" in done.err
+    assert " retry " not in done.err
+    simulator.play(fail(400, "No"), None)
+    assert " retry " in hydra.run("map", "Sum up", "--glob", "*.txt").err
