@@ -1,4 +1,4 @@
-"""This process's one long-lived asyncio loop, on its own thread."""
+"""This process's long-lived asyncio loops, each on its own thread."""
 
 import asyncio
 import sys
@@ -10,16 +10,16 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _starting = threading.Lock()
-_loop: asyncio.AbstractEventLoop | None = None
+_loops: dict[str, asyncio.AbstractEventLoop] = {}
 
 
-def in_background(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
-    global _loop
+def in_background(coroutine: Coroutine[Any, Any, T], name: str = "loop") -> Future[T]:
+    """Run it on the engine's loop, or on another that must not wait behind a thousand agents."""
     with _starting:
-        if _loop is None:
-            _loop = _new_loop()
-            threading.Thread(target=_loop.run_forever, name="hydra-loop", daemon=True).start()
-    return asyncio.run_coroutine_threadsafe(coroutine, _loop)
+        if name not in _loops:
+            _loops[name] = _new_loop()
+            threading.Thread(target=_loops[name].run_forever, name=f"hydra-{name}", daemon=True).start()
+    return asyncio.run_coroutine_threadsafe(coroutine, _loops[name])
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

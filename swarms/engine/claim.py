@@ -1,5 +1,6 @@
 """A worker's hold on one job. Every write that the job makes goes through it, and checks the fence."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +14,7 @@ from swarms.engine.batch import Batch
 from swarms.engine.closing import close_on_quorum
 from swarms.engine.purse import Purse
 from swarms.engine.settling import abandon
-from swarms.engine.transactions import DATABASE_DOWN, in_writer, locked
+from swarms.engine.transactions import in_writer, is_outage, locked
 from swarms.models import Job, Mission, Swarm
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from swarms.engine.worker import Engine
 
 T = TypeVar("T")
+
+FLUSH_SECONDS = 0.1
 
 
 class ClaimLost(Interruption):
@@ -37,7 +40,7 @@ class Claim:
         self.journals: dict[str, RunJournal] = {}  # of its running agents
         self.purses = {unit: Purse(self, unit) for unit in ("usd", "tokens")}
         self.last_write = time.monotonic()
-        self.lost = False
+        self.flushing = self.lost = False
 
     async def commit(self) -> None:
         await self.transact(lambda mission: None)
@@ -52,12 +55,28 @@ class Claim:
 
         An error from `work` undoes only what `work` did.
         """
-        batch, self.batch = self.batch, Batch()
-        self.last_write = time.monotonic()
-        outcome = await in_writer(self._write, batch, self.engine.gateway.gauges(), work)
+        outcome = await self._send(work)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
+
+    def flush(self) -> None:
+        """Start storing the batch if it is due. Agents call this too, as a timer is late on a loop that they fill."""
+        if self.batch and time.monotonic() - self.last_write >= FLUSH_SECONDS and not self.flushing:
+            self.flushing = True
+            self._send(self._flushed).add_done_callback(self._stop_if_lost)
+
+    def _flushed(self, mission: Mission) -> None:
+        self.flushing = False
+
+    def _stop_if_lost(self, write: asyncio.Future[Any]) -> None:
+        if write.exception():
+            self.engine.cancel(self)
+
+    def _send(self, work: Callable[[Mission], T]) -> asyncio.Future[T | Exception]:
+        batch, self.batch = self.batch, Batch()
+        self.last_write = time.monotonic()
+        return in_writer(self._write, batch, self.engine.gateway.gauges(), work)
 
     def _write(self, batch: Batch, gauges: list[dict[str, Any]], work: Callable[[Mission], T]) -> T | Exception:
         if self.lost:
@@ -71,9 +90,9 @@ class Claim:
                 outcome = _undone_on_error(work, mission)
                 if self.swarm and batch.findings:
                     close_on_quorum(self.swarm)
-        except (ClaimLost, *DATABASE_DOWN):
-            raise
         except Exception as error:
+            if isinstance(error, ClaimLost) or is_outage(error):
+                raise
             abandon(self.job, error)
             raise ClaimLost from error
         self.lost = False
@@ -89,7 +108,7 @@ def _undone_on_error(work: Callable[[Mission], T], mission: Mission) -> T | Exce
     try:
         with transaction.atomic():
             return work(mission)
-    except DATABASE_DOWN:
-        raise
     except Exception as error:
+        if is_outage(error):
+            raise
         return error

@@ -30,10 +30,14 @@ def emit(mission_id: str, kind: str, **data: object) -> None:
 
 
 def _publish_on_commit(group: str, message: dict[str, Any]) -> None:
-    transaction.on_commit(lambda: in_background(publish(group, message)))
+    transaction.on_commit(lambda: publish(group, message))
 
 
-async def publish(group: str, message: dict[str, Any]) -> None:
+def publish(group: str, message: dict[str, Any]) -> None:
+    in_background(_send(group, message), "events")
+
+
+async def _send(group: str, message: dict[str, Any]) -> None:
     from channels.layers import get_channel_layer
 
     try:

@@ -44,6 +44,7 @@ class RunJournal:
         effort["work_seconds"] += self.in_model + self.in_tools - worked
         effort["absorbed_tokens"] += self.context_tokens - context_tokens
         self.record()
+        self.claim.flush()
 
     async def commit(self) -> None:
         await self.claim.commit()
@@ -52,11 +53,8 @@ class RunJournal:
         return
 
     def end(self, ending: Ending) -> None:
-        self.status, self.error, self.ended = (
-            "failed" if ending.cause else "done",
-            bulk.storable(ending.error),
-            time.time(),
-        )
+        self.status = "failed" if ending.cause else "done"
+        self.error, self.ended = bulk.storable(ending.error), time.time()
         self.record()
         del self.claim.journals[self.run_id]
 
@@ -91,8 +89,8 @@ class ListeningJournal(RunJournal):
         self.run = run
 
     def append(self, step: Step) -> None:
+        self.claim.batch.grown[self.run_id] = len(self.history) + 1
         super().append(step)
-        self.claim.batch.grown[self.run_id] = len(self.history)
 
     async def checkpoint(self) -> None:
         if messages := await self.claim.transact(lambda mission: self.take_messages(ending=False)):

@@ -26,6 +26,11 @@ class Outage(Interruption):
     """The database did not answer."""
 
 
+def is_outage(error: Exception) -> bool:
+    """SQLite calls a wrong statement operational too, but trying that again would never end."""
+    return isinstance(error, DATABASE_DOWN) and getattr(error.__cause__, "sqlite_errorname", "") != "SQLITE_ERROR"
+
+
 def in_database(work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
     """Call `work` off the loop. A job's writes go through `Claim.transact` instead, which checks its fence."""
     return asyncio.get_running_loop().run_in_executor(_readers, lambda: _reconnecting(work, *args))
@@ -39,7 +44,9 @@ def in_writer(work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
 def _reconnecting(work: Callable[[*Args], T], *args: *Args) -> T:
     try:
         return work(*args)
-    except DATABASE_DOWN as error:
+    except Exception as error:
+        if not is_outage(error):
+            raise
         connection.close()
         raise Outage(str(error)) from error
 

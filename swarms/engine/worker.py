@@ -29,7 +29,8 @@ from swarms.models import Job, Watch, Worker
 
 log = logging.getLogger(__name__)
 
-FLUSH_SECONDS = 0.1
+TICK_SECONDS = 0.03
+STREAM_SECONDS = 0.1
 SWEEP_SECONDS = 0.2
 HEARTBEAT_SECONDS = 2.0
 TIDY_SECONDS = 3600
@@ -53,8 +54,8 @@ class Engine:
             for seconds, chore in (
                 (HEARTBEAT_SECONDS, self._report_in),
                 (SWEEP_SECONDS, self._sweep),
-                (FLUSH_SECONDS, self._flush),
-                (FLUSH_SECONDS, self._stream),
+                (TICK_SECONDS, self._flush),
+                (STREAM_SECONDS, self._stream),
                 (TIDY_SECONDS, _tidy),
             )
         ]
@@ -128,24 +129,25 @@ class Engine:
             del self.working[claim]
 
     async def _flush(self) -> None:
-        stale = time.monotonic() - HEARTBEAT_SECONDS
-        due = [claim for claim in self.working if claim.batch or claim.last_write < stale]
-        writes = [claim.commit() if claim.batch else claim.renew() for claim in due]
-        for claim, error in zip(due, await asyncio.gather(*writes, return_exceptions=True), strict=True):
+        for claim in self.working:
+            claim.flush()
+        quiet = [claim for claim in self.working if claim.last_write < time.monotonic() - HEARTBEAT_SECONDS]
+        errors = await asyncio.gather(*map(Claim.renew, quiet), return_exceptions=True)
+        for claim, error in zip(quiet, errors, strict=True):
             if error:
-                self._cancel(claim)
+                self.cancel(claim)
 
     async def _sweep(self) -> None:
         held = list(self.working)
         found = await in_database(sweep, {claim.job.pk for claim in held}, self._backlogs())
         for claim in held:
             if found.may_go_on.get(claim.job.pk) != claim.job.token:
-                self._cancel(claim)
+                self.cancel(claim)
         for job_id in found.overdue:
             await self.offer(job_id)
         self.watched = {run_id: self.watched.get(run_id, (-1, 0)) for run_id in found.watched}
 
-    def _cancel(self, claim: Claim) -> None:
+    def cancel(self, claim: Claim) -> None:
         if (task := self.working.get(claim)) and not task.cancelling():
             task.cancel()
 
@@ -155,7 +157,7 @@ class Engine:
             text = "".join(journal.live)
             if self.watched.get(journal.run_id) != (sent := (len(journal.history), len(text))):
                 self.watched[journal.run_id] = sent
-                await publish(f"run.{journal.run_id}", {"type": "run.live", "text": text, "steps": sent[0]})
+                publish(f"run.{journal.run_id}", {"type": "run.live", "text": text, "steps": sent[0]})
 
     async def _report_in(self) -> None:
         agents = sum(len(claim.journals) for claim in self.working)

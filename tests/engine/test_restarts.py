@@ -2,12 +2,13 @@
 
 import asyncio
 
+from django.db import connection
 from msgspec import Struct
 
 from agents.heads.head import Authority, Head
 from agents.tools.catalog import TOOLS
 from agents.tools.tool import Output, Rank, tool
-from swarms.engine import jobs
+from swarms.engine import hooks, jobs
 from swarms.engine.transactions import locked
 from swarms.models import Job, StoredStep
 from tests.support.simulator import call, say
@@ -62,7 +63,7 @@ def test_a_restart_during_a_swarm_neither_spawns_again_nor_repeats_stored_calls(
 def test_a_worker_that_has_lost_its_lease_writes_nothing(engine, simulator, monkeypatch):
     from swarms.engine import worker
 
-    monkeypatch.setattr(worker.Engine, "_cancel", lambda self, claim: None)  # as if frozen: it notices nothing
+    monkeypatch.setattr(worker.Engine, "cancel", lambda self, claim: None)  # as if frozen: it notices nothing
     taken = []
 
     async def model(asked):
@@ -92,3 +93,12 @@ def test_a_celery_message_starts_the_job_before_any_sweep_would(engine, monkeypa
     monkeypatch.setattr(wakeups, "SWEEP_AFTER_SECONDS", 3600)
 
     assert engine.run().status == "succeeded"
+
+
+def test_a_wrong_statement_fails_the_mission_instead_of_passing_for_an_outage(engine, monkeypatch):
+    monkeypatch.setattr(hooks, "PREPARING", [lambda setup: connection.cursor().execute("SELECT 1 FROM nowhere")])
+
+    mission = engine.run()
+
+    assert mission.status == "failed"
+    assert "nowhere" in mission.error

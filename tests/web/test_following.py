@@ -23,9 +23,9 @@ def lose(monkeypatch):
     publish = events.publish
 
     def install(is_lost):
-        async def lossy(group, message):
+        def lossy(group, message):
             if not is_lost(message):
-                await publish(group, message)
+                publish(group, message)
 
         monkeypatch.setattr(events, "publish", lossy)
 
