@@ -56,10 +56,10 @@ document.body.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = "true";
 });
 
-// The person may have begun to type while the answer was on its way.
+// The person may have begun to type or click while the answer was on its way.
 document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { elt, triggeringEvent } = detail.requestConfig;
-  if (triggeringEvent?.type !== "refresh" || !typingIn(elt)) return;
+  if (triggeringEvent?.type !== "refresh" || !(typingIn(elt) || detail.target.matches(":active"))) return;
   detail.shouldSwap = false;
   refresh(elt);
 });
@@ -90,7 +90,10 @@ document.body.addEventListener("htmx:sendError", ({ target }) => target.matches(
 const unfolded = new Map();
 const scrolled = new Map();
 document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollTop), true);
-document.addEventListener("toggle", ({ target }) => target.id && unfolded.set(target.id, target.open), true);
+// Read just before the swap: a toggle event comes too late for an element that is replaced at once.
+document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  for (const details of detail.target.querySelectorAll("details[id]")) unfolded.set(details.id, details.open);
+});
 document.body.addEventListener("htmx:afterSwap", ({ target }) => {
   for (const details of target.querySelectorAll("details[id]")) details.open = unfolded.get(details.id) ?? details.open;
   for (const pane of target.querySelectorAll("[data-keep-scroll]")) pane.scrollTop = scrolled.get(pane.id) ?? 0;
