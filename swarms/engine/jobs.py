@@ -2,17 +2,15 @@
 
 import time
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from agents.tools.tool import Wait
 from swarms.engine import wakeups
 from swarms.engine.events import emit
-from swarms.models import Job, Mission, Result, Run
+from swarms.models import Job, Result, Run
 from swarms.models.job import LEASE_SECONDS
 
 State = Job.State
-
-MAY_RUN = Q(mission__status__in=Mission.ACTIVE) | Q(afterwards=True)
 
 
 def enqueue(mission_id: str, kind: str, key: str, *, afterwards: bool = False) -> Job:

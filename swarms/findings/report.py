@@ -15,7 +15,7 @@ from swarms.findings.coverage import Reading, reading_of
 from swarms.findings.evidence import Sources
 from swarms.findings.form import Form
 from swarms.findings.text import clip
-from swarms.findings.values import Field, Finding, Lead, Status
+from swarms.findings.values import BLANK_PAGES, Field, Finding, Lead, Status
 
 REPORT = "report"
 MAX_ERROR = 2_000
@@ -93,7 +93,7 @@ def _qualified(finding: Finding, reading: Reading) -> Finding:
         return _flawed(finding, "failed", "unreadable", f"The target could not be read: {reading.error}")
     if reading.blank_pages and finding.status == "success":
         pages = ", ".join(map(str, reading.blank_pages))
-        return _flawed(finding, "incomplete", "pages without text", f"Pages without text: {pages}.")
+        return _flawed(finding, "incomplete", BLANK_PAGES, f"Pages without text: {pages}.")
     return finding
 
 

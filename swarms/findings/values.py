@@ -7,6 +7,7 @@ from msgspec import field
 from agents.steps import Value
 
 HIGH_CONFIDENCE = 0.7  # a lead above this counts as high-confidence
+BLANK_PAGES = "pages without text"  # the cause of a row that lacks only those
 
 FieldType = Literal["text", "number", "integer", "boolean", "date", "choice", "list"]
 Status = Literal["success", "incomplete", "failed", "cancelled", "pending"]

@@ -10,11 +10,12 @@ from swarms.engine.events import emit
 from swarms.engine.lifecycle import Status, end_mission, pause_mission, set_status
 from swarms.engine.spawning import open_shards, start_coordinators
 from swarms.engine.transactions import locked
+from swarms.findings.values import BLANK_PAGES
 from swarms.missions.launch import check_grant, checked_limit, checked_text
 from swarms.models import Budget, Job, LeadRow, Mission, Result, Run, Steer, Swarm
 
 # A row that lacks only its scanned pages would come out the same again.
-RETRYABLE = Q(status__in=("failed", "incomplete", "cancelled")) & ~Q(cause__in=(QUORUM, "pages without text"))
+RETRYABLE = Q(status__in=("failed", "incomplete", "cancelled")) & ~Q(cause__in=(QUORUM, BLANK_PAGES))
 
 
 def stop(mission: Mission) -> None:
