@@ -9,8 +9,8 @@ from agents.steps import Intent, Message, Reply, Step, ToolCall, ToolMessage, Us
 
 BYTES_PER_TOKEN = 3  # on the safe side for prose, code and CJK alike
 ELIDED = "[Removed to save room. Call the tool again if you still need this.]"
-MAIL = "mail"  # begins the source of every message that another agent wrote
-ELIDED_MAIL = "[Old mail, removed to save room.]"
+RELAYED = "from "  # begins the source of every message that another agent wrote
+ELIDED_RELAYED = "[An old message from another agent, removed to save room.]"
 
 
 def open_calls(history: Sequence[Step]) -> list[tuple[str, ToolCall]]:
@@ -40,7 +40,7 @@ def size_of(messages: Sequence[Message]) -> int:
 
 
 def fitted(history: Sequence[Step], room: int | None) -> list[Message]:
-    """The messages to send. Old tool output goes first, then replies, then mail; what people wrote always stays."""
+    """The messages to send. Old tool output goes first, then replies, then other agents' words. People's stay."""
     messages: list[Message] = [step for step in history if not isinstance(step, Intent)]
     if room is None or (excess := size_of(messages) - room) <= 0:
         return messages
@@ -57,7 +57,7 @@ def fitted(history: Sequence[Step], room: int | None) -> list[Message]:
         else:
             kept.append(message)
     excess = _elide(
-        kept, excess, ELIDED_MAIL, lambda each: isinstance(each, UserMessage) and each.source.startswith(MAIL)
+        kept, excess, ELIDED_RELAYED, lambda each: isinstance(each, UserMessage) and each.source.startswith(RELAYED)
     )
     if excess > 0:
         raise ModelError(

@@ -8,9 +8,11 @@ class MailConfig(AppConfig):
         from agents.tools.catalog import register
         from swarms.engine import hooks
         from swarms.mail import delegating, delivery, peers, sending
+        from swarms.models import Mission
         from swarms.web import slots
 
         register(sending.dispatch_message, delegating.delegate)
+        Mission.OFFSHOOT_OPTIONS.append(delivery.OPTION)
         hooks.PREPARING.append(peers.introduce_peers)
         hooks.CHECKPOINT += [delivery.take_mail, delegating.take_results]
         hooks.DELEGATE_ENDED.append(delegating.wake_caller)

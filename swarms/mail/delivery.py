@@ -22,13 +22,14 @@ from swarms.mail.models import Conversation, Mailbox, Member
 from swarms.missions.launch import Launch, launch
 from swarms.models import Mission, Run, StoredStep, Swarm
 
+OPTION = "mail"  # marks a mission that mail started
 # These say how one mission works. Every other launch choice may restrict what it reaches, so it is inherited.
 OWN_OPTIONS = ("trial", "quorum", "rail")
 RECALLED_MESSAGES = 8
 
 
 def may_have_mail(mission: Mission) -> bool:
-    return bool(mission.head.peers) or "mail" in mission.options
+    return bool(mission.head.peers) or OPTION in mission.options
 
 
 def mailbox_of(mission: Mission) -> Mailbox | None:
@@ -110,7 +111,7 @@ def _start_mission(mailbox: Mailbox) -> None:
         bundle=first.bundle,
         fields=previous.fields if previous else (),
         shared_budget=conversation.budget,
-        options={name: value for name, value in first.options.items() if name not in OWN_OPTIONS} | {"mail": True},
+        options={name: value for name, value in first.options.items() if name not in OWN_OPTIONS} | {OPTION: True},
     )
     mission = launch(request)
     Member.objects.create(mission=mission, mailbox=mailbox)

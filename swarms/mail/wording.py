@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agents.heads.head import Head
-from agents.history import MAIL
+from agents.history import RELAYED
 from agents.steps import UserMessage
 from swarms.engine.prompts import join
 from swarms.findings.text import clip, one_line
@@ -39,7 +39,7 @@ def quoted(text: str) -> str:
 
 
 def source_of(head_name: str) -> str:
-    return f"{MAIL} from {head_name}"
+    return RELAYED + head_name
 
 
 def letter(message: Message) -> UserMessage:
@@ -71,7 +71,8 @@ def recollection(answer: str, notes: str, digest: str, mail: Sequence[Message]) 
     parts = {"Your notes": notes, "Your last swarm's digest": digest, "Your last answer": answer}
     earlier = [*((f"Earlier mail from {message}", message.text) for message in mail), *parts.items()]
     text = join(*(f"{heading}:\n{quoted(clip(body, MAX_RECALLED))}" for heading, body in earlier if body))
-    return [UserMessage(join("You have worked in this conversation before.", text), f"{MAIL} recalled")] if text else []
+    recalled = join("You have worked in this conversation before.", text)
+    return [UserMessage(recalled, f"{RELAYED}its earlier missions")] if text else []
 
 
 def assignment(caller: str, task: str) -> str:
@@ -89,4 +90,4 @@ def outcome(run: Run) -> str:
 
 
 def mailed_outcome(run: Run, task: str) -> UserMessage:
-    return UserMessage(f"You delegated: {one_line(task, 200)}\n{outcome(run)}", f"{MAIL} with a delegate's answer")
+    return UserMessage(f"You delegated: {one_line(task, 200)}\n{outcome(run)}", f"{RELAYED}a delegate")

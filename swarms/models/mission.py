@@ -1,6 +1,6 @@
 import secrets
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import msgspec
 from django.conf import settings
@@ -65,6 +65,8 @@ class Mission(Metered):
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     LIVE = (*ACTIVE, Status.PAUSED)
+    # A feature that lets one mission start another adds the option with which it marks the new one.
+    OFFSHOOT_OPTIONS: ClassVar[list[str]] = []
 
     id = models.CharField(primary_key=True, max_length=16, default=new_mission_id, editable=False)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="missions")
@@ -107,9 +109,9 @@ class Mission(Metered):
         return f"/missions/{self.pk}/"
 
     def later_relatives(self) -> MissionQuerySet:
-        """The missions that mail has started on its budget since, oldest first."""
-        later = Mission.objects.filter(budget=self.budget_id, created__gt=self.created, options__has_key="mail")
-        return later.order_by("created")
+        """The missions that agents, not people, have started on its budget since, oldest first."""
+        later = Mission.objects.filter(budget=self.budget_id, created__gt=self.created)
+        return later.filter(options__has_any_keys=self.OFFSHOOT_OPTIONS).order_by("created")
 
     @cached_property
     def head(self) -> Head:

@@ -45,8 +45,8 @@ def test_open_calls_are_the_unanswered_ones_of_the_latest_reply():
     assert [(place, call.id) for place, call in open_calls(history)] == [("3:1", "1-1"), ("3:2", "1-2")]
 
 
-def test_old_mail_goes_last_and_oldest_first():
-    first, second, unread = (UserMessage(letter * 1000, "mail from scout") for letter in "abc")
+def test_old_messages_from_other_agents_go_last_and_oldest_first():
+    first, second, unread = (UserMessage(letter * 1000, "from scout") for letter in "abc")
     history = [UserMessage("The goal."), first, Reply("x" * 1000), second, Reply("Noted."), unread]
 
     assert [message.text[0] for message in fitted(history, 3500)] == list("TabNc")

@@ -25,7 +25,7 @@ steps = [step for run in Run.objects.all() for step in run.history()]
 print(json.dumps({
     "senders": [Run.objects.get(pk=m.origin.split(":")[0]).role for m in Message.objects.all()],
     "unread": Message.objects.filter(read=None).count(),
-    "letters": [s.text for s in steps if getattr(s, "source", "").startswith("mail from")],
+    "letters": [s.text for s in steps if getattr(s, "text", "").startswith("Mail from")],
     "spans": [(m.head_name, m.created.timestamp(), m.finished.timestamp()) for m in Mission.objects.reverse()],
 }))
 """
