@@ -78,12 +78,17 @@ def as_utf8(data: bytes) -> str | None:
 
 @contextmanager
 def explained(name: str, verb: str = "read") -> Iterator[None]:
-    """Put the file's name before the cause of a failure."""
     try:
         yield
-    except (FileNotFoundError, NotADirectoryError):
-        raise Refusal(f"Cannot {verb} {name}: there is no such file. Look for it with ls or find.") from None
-    except OSError as error:
-        raise Refusal(f"Cannot {verb} {name}: {(error.strerror or str(error)).lower()}.") from None
-    except Refusal as refusal:
-        raise Refusal(f"Cannot {verb} {name}: {refusal}") from None
+    except (OSError, Refusal) as error:
+        raise explanation(error, name, verb) from None
+
+
+def explanation(error: OSError | Refusal, name: str, verb: str = "read") -> Refusal:
+    """The file's name, then the cause of the failure."""
+    cause = str(error)
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        cause = "there is no such file. Look for it with ls or find."
+    elif isinstance(error, OSError):
+        cause = f"{(error.strerror or cause).lower()}."
+    return Refusal(f"Cannot {verb} {name}: {cause}")

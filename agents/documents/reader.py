@@ -19,7 +19,7 @@ from agents.documents.text import Page, Text
 from agents.errors import Refusal
 
 INLINE_BYTES = 64 * 1024  # a plain file up to this size is read on the event loop
-MEMORY_BYTES = 256 * MB
+SETTLED_SECONDS = 2  # file times are coarse: until then, a second change may leave the same version
 RETRY_SECONDS = 600  # a document that overran is not tried again for this long
 MAX_SCANNED_PAGES = 500
 
@@ -29,7 +29,8 @@ Check = Callable[[str], None]  # raises Refusal for text that must not be shown
 class _Recent:
     """The texts last used, within a bound on memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
         self._texts: OrderedDict[object, tuple[Text, int]] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
@@ -47,11 +48,12 @@ class _Recent:
                 size = sys.getsizeof(text.body) + 4 * text.total_lines + 1000
                 self._texts[key] = text, size
                 self._size += size
-            while self._size > MEMORY_BYTES and len(self._texts) > 1:
+            while self._size > self._most_bytes and len(self._texts) > 1:
                 self._size -= self._texts.popitem(last=False)[1][1]
 
 
-_recent = _Recent()
+_recent = _Recent(256 * MB)
+_recent_small = _Recent(8 * MB)  # apart, so that memory does not grow with the targets of a swarm
 _overran: dict[object, float] = {}
 _loading: dict[object, asyncio.Task[Text]] = {}
 
@@ -61,12 +63,15 @@ async def read_text(real_path: str, status: os.stat_result, home: Path, check: C
     kind = kind_of(real_path)
     if raw and kind == "html":
         kind = ""
+    key, is_small = (real_path, kind, version_of(status)), not kind and status.st_size <= INLINE_BYTES
+    if text := (_recent_small if is_small else _recent).get(key):
+        return text
     check_file(status, size_limit(kind))
-    if not kind and status.st_size <= INLINE_BYTES and (body := as_utf8(read_bytes(real_path))) is not None:
+    if is_small and (body := as_utf8(read_bytes(real_path))) is not None:
         check(body)
-        return Text(Page(body))
-    key = real_path, kind, version_of(status)
-    if text := _recent.get(key):
+        text = Text(Page(body))
+        if time.time() - status.st_ctime > SETTLED_SECONDS:
+            _recent_small.put(key, text)
         return text
     if time.monotonic() < _overran.get(key, 0):
         raise Overran(f"it took longer than the limit of {EXTRACT_SECONDS:g} seconds.")

@@ -31,7 +31,7 @@ class Text:
         parts: list[str] = []
         size = 0
         for page in pages:
-            text = page.text.replace("\r\n", "\n").replace("\r", "\n")
+            text = page.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in page.text else page.text
             marker = ""
             if page.label:
                 marker = f"[{page.label}{': its text could not be read' if page.unread else ''}]\n"
@@ -80,9 +80,8 @@ class Text:
     @cached_property
     def _folds(self) -> list[int]:
         """Where a line begins in the middle of a very long one."""
-        if self.body.count("\n", 0, -1) + 1 >= self.total_lines:
-            return []
-        return [bound for bound in self._bounds[1:-1] if self.body[bound - 1] != "\n"]
+        body = self.body
+        return [bound for bound in self._bounds[1:-1] if body[bound - 1] != "\n"]
 
     def is_folded_before(self, position: int) -> bool:
         return bool(self._folds) and self._folds[0] <= position

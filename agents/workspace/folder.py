@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agents.documents.files import explained
+from agents.documents.files import explanation
 from agents.documents.reader import read_text
 from agents.documents.text import Text
 from agents.errors import Refusal
@@ -125,8 +125,10 @@ class Folder:
         return Place(name, real, base, status)
 
     async def text(self, place: Place, *, raw: bool = False) -> Text:
-        with explained(place.name or "."):
+        try:
             return await read_text(place.real, place.status or os.lstat(place.real), self.home, refuse_keys, raw=raw)
+        except (OSError, Refusal) as error:
+            raise explanation(error, place.name or ".") from None
 
     async def outline(self, path: str, line_budget_chars: int) -> Outline | None:
         """None if `path` names no file of this folder. Raises Refusal if it names one that cannot be read."""

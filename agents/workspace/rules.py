@@ -1,6 +1,7 @@
 """What no tool may see, and what no tool may write. Names are compared in any letter case."""
 
 import re
+from functools import lru_cache
 
 from agents.errors import Refusal
 
@@ -27,6 +28,7 @@ _KEY = re.compile(
 _OTHER_KEY = re.compile(r"Private-Lines: \d+\s+[A-Za-z0-9+/]{40}|AGE-SECRET-KEY-1[A-Z0-9]{50}")
 
 
+@lru_cache(maxsize=4096)
 def is_secret(relative_path: str) -> bool:
     return _SECRET.search("/" + relative_path.casefold()) is not None
 

@@ -70,6 +70,15 @@ async def test_a_changed_file_is_read_anew(desk, lines):
         assert word in await desk.text("read", path="a.txt")
 
 
+async def test_a_small_file_is_kept_in_memory_only_until_it_changes(desk, monkeypatch):
+    monkeypatch.setattr("agents.documents.reader.SETTLED_SECONDS", -1)
+    desk.put({"a.txt": "old"})
+    folder = desk.folder
+    assert await folder.text(folder.locate("a.txt")) is await folder.text(folder.locate("a.txt"))
+    desk.put({"a.txt": "newer"})
+    assert await desk.text("read", path="a.txt") == "newer"
+
+
 async def test_outline(desk):
     desk.put({"docs/a.txt": "1234\n" * 5, "a.bin": bytes(range(256))})
     outline = await desk.folder.outline("./docs/a.txt", 10)
