@@ -1,4 +1,4 @@
-"""Bytes from a file, and text from bytes."""
+"""Bytes from a file, and why there are none."""
 
 import os
 import stat
@@ -6,14 +6,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from agents.documents.decoding import Binary
 from agents.errors import Refusal
 
 MB = 1 << 20
 MAX_TEXT_BYTES = 64 * MB
-
-
-class Binary(Refusal):
-    """The bytes are not text."""
+CLOCK_TICK_NS = 2_000_000_000  # the coarsest timestamps of any common file system
 
 
 @contextmanager
@@ -47,7 +45,13 @@ def check_file(status: os.stat_result, limit: int) -> None:
 
 
 def version_of(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    """Changes whenever the file does. The time of that change comes first."""
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def had_settled(version: tuple[int, ...], read_at_ns: int) -> bool:
+    """A file written just before it was read could be written again without its version changing."""
+    return read_at_ns - version[0] > CLOCK_TICK_NS
 
 
 def encoding_of(data: bytes) -> str:

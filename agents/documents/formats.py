@@ -9,7 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO
 
-from agents.documents.files import MAX_TEXT_BYTES, MB, check_file, encoding_of
+from agents.documents.decoding import decode
+from agents.documents.files import MAX_TEXT_BYTES, MB, check_file
 from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS
 from agents.documents.text import Page
 from agents.errors import Refusal
@@ -18,6 +19,7 @@ MAX_DOCUMENT_BYTES = 256 * MB
 MAX_UNPACKED_BYTES = 512 * MB
 MAX_PAGES = 5000
 GLANCE_SECONDS = 2
+GLANCE_BYTES = 16 * 1024
 
 KINDS = {".pdf": "pdf", ".docx": "docx", ".xlsx": "xlsx", ".xlsm": "xlsx", ".html": "html", ".htm": "html"}
 BINARY_KINDS = ("pdf", "docx", "xlsx")
@@ -62,8 +64,8 @@ def unreadable_reason(path: Path) -> str:
             if kind == "pdf":
                 file.seek(max(0, status.st_size - 2048))
                 _check_pdf_trailer(path, file.read())
-            elif not kind and b"\0" in (head := file.read(4096)):
-                encoding_of(head)
+            elif not kind:
+                decode(file.read(GLANCE_BYTES), whole=status.st_size <= GLANCE_BYTES)
     except OSError as error:
         return f"{os.strerror(error.errno or 0)}."
     except Refusal as refusal:

@@ -4,8 +4,9 @@ import re
 
 from lxml import etree
 from lxml.html import Element, HtmlElement, HTMLParser, defs, document_fromstring
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
-from agents.documents.files import text_of
+from agents.documents.decoding import text_of
 from agents.documents.text import Page
 from agents.errors import Refusal
 
@@ -22,13 +23,14 @@ NOTICE = re.compile(
 
 def pages_of(data: bytes) -> list[Page]:
     """All that a page shows. A template, or a page that only scripts fill, has none: its source is what matters."""
-    source = text_of(data)
+    source = text_of(data, html_body_declared_encoding(data))
     text = "" if TEMPLATE.search(source) else _text_in(_parsed(source))
     return [Page(text + "\n")] if text else []
 
 
-def readable_text(source: str) -> str:
+def readable_text(data: bytes, content_type: str) -> str:
     """A web page without its menus. Its footer stays: that is where a company says who and where it is."""
+    _, source = html_to_unicode(content_type, data)
     root = _parsed(source)
     etree.strip_elements(root, "nav", "noscript", "svg", with_tail=False)
     body = "".join(map(_text_in, root.iterfind("body")))
@@ -41,7 +43,7 @@ def readable_text(source: str) -> str:
 
 def links_of(data: bytes, content_type: str, url: str) -> dict[str, str]:
     """Labels by address, in the page's order."""
-    root = _parsed(text_of(data, content_type))
+    root = _parsed(html_to_unicode(content_type, data)[1])
     root.make_links_absolute(url, handle_failures="discard")
     links: dict[str, str] = {}
     for anchor in root.iterfind(".//a[@href]"):

@@ -12,14 +12,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from agents.documents import store
-from agents.documents.files import MAX_TEXT_BYTES, MB, as_utf8, check_file, explained, read_bytes, text_of, version_of
+from agents.documents.decoding import text_of
+from agents.documents.files import MAX_TEXT_BYTES, MB, check_file, explained, had_settled, read_bytes, version_of
 from agents.documents.formats import BINARY_KINDS, extract, kind_of, size_limit
 from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS, Overran
 from agents.documents.text import Page, Text
 from agents.errors import Refusal
 
 INLINE_BYTES = 64 * 1024  # a plain file up to this size is read on the event loop
-SETTLED_SECONDS = 2  # file times are coarse: until then, a second change may leave the same version
 RETRY_SECONDS = 600  # a document that overran is not tried again for this long
 MAX_SCANNED_PAGES = 500
 
@@ -63,14 +63,15 @@ async def read_text(real_path: str, status: os.stat_result, home: Path, check: C
     kind = kind_of(real_path)
     if raw and kind == "html":
         kind = ""
-    key, is_small = (real_path, kind, version_of(status)), not kind and status.st_size <= INLINE_BYTES
+    version = version_of(status)
+    key, is_small = (real_path, kind, version), not kind and status.st_size <= INLINE_BYTES
     if text := (_recent_small if is_small else _recent).get(key):
         return text
     check_file(status, size_limit(kind))
-    if is_small and (body := as_utf8(read_bytes(real_path))) is not None:
-        check(body)
-        text = Text(Page(body))
-        if time.time() - status.st_ctime > SETTLED_SECONDS:
+    if is_small:
+        text = Text(Page(text_of(read_bytes(real_path))))
+        check(text.body)
+        if had_settled(version, time.time_ns()):
             _recent_small.put(key, text)
         return text
     if time.monotonic() < _overran.get(key, 0):
@@ -197,6 +198,8 @@ def _recognise_page(source: str | bytes, number: int) -> str:
 
 
 def _download_pages(data: bytes, content_type: str) -> list[Page]:
+    from w3lib.encoding import http_content_type_encoding
+
     from agents.documents.html import readable_text
 
     if data.startswith(b"%PDF-") or "pdf" in content_type:
@@ -205,5 +208,6 @@ def _download_pages(data: bytes, content_type: str) -> list[Page]:
         return extract("xlsx", data)
     if "wordprocessingml" in content_type:
         return [replace(page, unread=False) for page in extract("docx", data)]
-    text = text_of(data, content_type)
-    return [Page(readable_text(text) if is_html(data, content_type) else text)]
+    if is_html(data, content_type):
+        return [Page(readable_text(data, content_type))]
+    return [Page(text_of(data, http_content_type_encoding(content_type)))]

@@ -14,6 +14,7 @@ import msgspec
 from django.conf import settings
 from msgspec.structs import replace
 
+from agents.documents.files import had_settled
 from agents.errors import Refusal
 from agents.heads.layers import Layer, Source
 from agents.heads.parser import Parser, ProjectParser, Stamp, stamp
@@ -21,7 +22,6 @@ from agents.heads.parser import Parser, ProjectParser, Stamp, stamp
 log = logging.getLogger(__name__)
 
 FILE_NAME = "hydra.json"
-CLOCK_TICK_NS = 2_000_000_000  # the coarsest timestamps of any common file system
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +31,8 @@ class Reading:
     at: int
 
     def is_current(self) -> bool:
-        # A file written just before it was read could be written again without its timestamps moving.
-        settled = self.at - CLOCK_TICK_NS
-        return all(stamp(path) == seen and (not seen or seen[0] < settled) for path, seen in self.stamps.items())
+        stamps = self.stamps.items()
+        return all(stamp(path) == seen and (not seen or had_settled(seen, self.at)) for path, seen in stamps)
 
 
 _readings: dict[tuple[Source, Path], Reading] = {}

@@ -1,6 +1,7 @@
 """Reads one file of heads, with the prompt files that it names."""
 
 import hashlib
+import io
 import json
 import os
 import stat
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from agents.documents.decoding import text_of
+from agents.documents.files import explained, version_of
 from agents.errors import Refusal
 from agents.heads.fields import FIELDS, NAME, NAME_RULE, Changes, shown, suggestion
 from agents.heads.layers import Layer, Source
@@ -22,16 +25,14 @@ BY_KEY = {field.key: field for field in FIELDS.values()}
 HEAD_KEYS = list(dict.fromkeys(["promptFile", *(key.partition(".")[0] for key in BY_KEY)]))
 LEVELS = [key.partition(".")[2] for key in BY_KEY if "." in key]
 
-Stamp = tuple[int, int, int, int] | None
+Stamp = tuple[int, ...] | None
 
 
 def stamp(path: Path) -> Stamp:
-    """Changes whenever the file does. The time of that change comes first."""
     try:
-        status = path.stat()
+        return version_of(path.stat())
     except (OSError, ValueError):
         return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class Parser:
@@ -93,15 +94,12 @@ class Parser:
         return {"dir": str(folder.resolve()), **prompt}
 
     def _prompt(self, path: Path) -> str:
-        try:
-            text = self._read(path).decode("utf-8-sig").replace("\r\n", "\n").strip()
-        except UnicodeDecodeError:
-            raise Refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        text = self._read(path).strip()
         if not text:
             raise Refusal(f"{path} is empty. Write the head's prompt in it.")
         return str(FIELDS["prompt"].check(text))
 
-    def _read(self, path: Path) -> bytes:
+    def _read(self, path: Path) -> str:
         status = self._inspect(path)
         if not stat.S_ISREG(status.st_mode):
             raise Refusal(f"{path} is not an ordinary file. Name a text file.")
@@ -110,7 +108,8 @@ class Parser:
             raise Refusal(f"{path} is too large. Keep each file under 2 MB, and all together under 20 MB.")
         content = path.read_bytes()
         self.hash.update(hashlib.sha256(content).digest())
-        return content
+        with explained(path.name):
+            return io.StringIO(text_of(content), newline=None).read()
 
     def _inspect(self, path: Path) -> os.stat_result:
         self.stamps[path] = stamp(path)
@@ -154,15 +153,13 @@ def _at(place: str) -> Iterator[None]:
         raise Refusal(f"{place}: Cannot read {error.filename}: {error.strerror}. Check the path.") from None
 
 
-def _decode(content: bytes) -> dict[str, Any] | None:
+def _decode(content: str) -> dict[str, Any] | None:
     try:
         return _object(json.loads(content, object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             return None
         raise Refusal(f"line {error.lineno}, column {error.colno}: {_syntax_advice(error)}") from None
-    except UnicodeDecodeError:
-        raise Refusal("This is not UTF-8 text. Save it as UTF-8.") from None
     except (RecursionError, ValueError):
         raise Refusal("It nests too deeply, or has a number that is far too long. Remove that value.") from None
 

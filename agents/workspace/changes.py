@@ -12,7 +12,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agents.documents.files import MB, as_utf8, encoding_of, explained, read_bytes
+from agents.documents.decoding import decode
+from agents.documents.files import MB, explained, read_bytes
 from agents.documents.formats import BINARY_KINDS, kind_of
 from agents.errors import Refusal
 from agents.workspace.folder import Folder
@@ -63,20 +64,9 @@ def load(folder: Folder, path: str, *, must_exist: bool = True) -> Original:
         data = read_bytes(place.real, MAX_EDIT_BYTES)
         if not os.access(place.real, os.W_OK):
             raise Refusal("it is read-only.")
-        original = _decoded(name, place.real, data)
-        refuse_keys(original.text)
-        return original
-
-
-def _decoded(name: str, real: str, data: bytes) -> Original:
-    encoding = "utf-8" if as_utf8(data) is not None else encoding_of(data)
-    text = data.decode(encoding, "replace").removeprefix(BOM)
-    # Python's UTF-16 and UTF-32 read either byte order but write only one.
-    for spelling in (encoding, "utf-16-be", "utf-32-be"):
-        for bom in ("", BOM):
-            if (bom + text).encode(spelling, "replace") == data:
-                return Original(name, real, data, text, spelling, bom)
-    raise Refusal("its encoding would not survive the change. Save it as UTF-8 first.")
+        text, encoding = decode(data)
+        refuse_keys(text)
+        return Original(name, place.real, data, text, encoding, BOM if data.startswith(BOM.encode(encoding)) else "")
 
 
 def find_splice(text: str, old: str, new: str) -> Splice:
@@ -111,11 +101,7 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 
 def change_to(original: Original, text: str) -> Change:
-    try:
-        data = (original.bom + text).encode(original.encoding)
-    except UnicodeEncodeError as error:
-        character = error.object[error.start]
-        raise Refusal(f"its encoding, {original.encoding}, has no {character!r}. Use another character.") from None
+    data = (original.bom + text).encode(original.encoding)
     if len(data) > MAX_EDIT_BYTES:
         raise Refusal(f"it would be larger than the limit of {MAX_EDIT_BYTES // MB} MB. Split it.")
     return Change(original, text, data)

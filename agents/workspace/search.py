@@ -9,7 +9,8 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from agents.documents import store
-from agents.documents.files import MB, Binary, explained
+from agents.documents.decoding import Binary
+from agents.documents.files import MB, explained
 from agents.documents.formats import kind_of
 from agents.documents.reader import stored_text
 from agents.documents.text import Text

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agents.heads import files, parser
+from agents.documents.files import CLOCK_TICK_NS
+from agents.heads import parser
 from agents.heads.resolver import head_problems, resolve_head, resolve_heads
 from agents.sources.models import DataSource
 
@@ -26,9 +27,9 @@ def test_the_published_file_form_loads(head_files, tmp_path):
     assert head_problems() == []
 
 
-@pytest.mark.parametrize("tick", [0, files.CLOCK_TICK_NS])
+@pytest.mark.parametrize("tick", [0, CLOCK_TICK_NS])
 def test_edits_to_a_file_or_its_prompt_apply_at_once(head_files, monkeypatch, tick):
-    monkeypatch.setattr(files, "CLOCK_TICK_NS", tick)
+    monkeypatch.setattr("agents.documents.files.CLOCK_TICK_NS", tick)
     path = head_files.user({"ops": {"promptFile": "p.md"}})
     assert "p.md" in head_problems()[0]
     for text in ("First.", "And then."):
@@ -41,7 +42,7 @@ def test_edits_to_a_file_or_its_prompt_apply_at_once(head_files, monkeypatch, ti
 
 
 def test_an_unchanged_file_is_not_read_again(head_files, monkeypatch):
-    monkeypatch.setattr(files, "CLOCK_TICK_NS", 0)
+    monkeypatch.setattr("agents.documents.files.CLOCK_TICK_NS", 0)
     head_files.user({"ops": {"model": "a/b"}})
     resolve_heads()
     monkeypatch.delattr(parser.Parser, "parse")

@@ -1,10 +1,13 @@
 import os
 import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.documents.decoding import decode
+from agents.documents.formats import unreadable_reason
 from agents.documents.text import LONGEST_LINE, Page, Text
 from agents.errors import Refusal
 from agents.steps import Extent
@@ -43,12 +46,41 @@ async def test_all_of_a_very_long_line_can_be_read_within_the_output_limit(desk,
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-async def test_text_reads_the_same_however_it_was_saved(desk, encoding, ending):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+async def test_marked_text_reads_the_same_however_it_was_saved(desk, encoding, ending):
     content = "The café’s fee is £500.\nIt is paid in São Paulo.\n"
-    desk.put({"a.txt": content.replace("\n", ending).encode(encoding)})
+    desk.put({"a.txt": ("\ufeff" + content).replace("\n", ending).encode(encoding)})
     assert await desk.text("read", path="a.txt") == content
     assert await desk.text("grep", pattern=r"£500\.$") == "a.txt:1: The café’s fee is £500."
+
+
+@pytest.mark.parametrize("padding", [0, 100_000])
+@pytest.mark.parametrize("encoding", ["cp1252", "cp1250", "mac-roman"])
+async def test_a_legacy_encoding_is_not_guessed_and_the_line_is_named(desk, encoding, padding):
+    desk.put({"a.txt": f"Fees\r\nThe café is open.\r\n{'x' * padding}".encode(encoding)})
+    cause = "t is not UTF-8 text: line 2 has “The caf\ufffd is open.”. Save it as UTF-8."
+    assert await desk.refusal("read", path="a.txt") == f"Cannot read a.txt: i{cause}"
+    assert unreadable_reason(desk.root / "a.txt") == f"I{cause}"
+    assert "1 could not be searched (read says why): a.txt" in await desk.text("grep", pattern="Fees")
+
+
+def test_a_glance_that_ends_inside_a_character_finds_no_fault(desk):
+    desk.put({"a.txt": "x" + "é" * 50_000})
+    assert unreadable_reason(desk.root / "a.txt") == ""
+
+
+async def test_html_is_read_in_the_encoding_that_it_declares(desk):
+    desk.put({"a.html": '<meta charset="windows-1250"><p>Řízení'.encode("cp1250"), "b.html": b"<p>\xd8rsted"})
+    assert (await desk.text("read", path="a.html")).startswith("Řízení\n")
+    assert "not UTF-8" in await desk.refusal("read", path="b.html")
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]), st.binary(max_size=12))
+def test_any_bytes_are_refused_or_decoded_without_loss(mark, rest):
+    with suppress(Refusal):
+        text, codec = decode(mark + rest)
+        assert mark + rest in (text.encode(codec), ("\ufeff" + text).encode(codec))
 
 
 async def test_what_is_not_text_is_refused_by_cause(desk):
@@ -71,7 +103,7 @@ async def test_a_changed_file_is_read_anew(desk, lines):
 
 
 async def test_a_small_file_is_kept_in_memory_only_until_it_changes(desk, monkeypatch):
-    monkeypatch.setattr("agents.documents.reader.SETTLED_SECONDS", -1)
+    monkeypatch.setattr("agents.documents.files.CLOCK_TICK_NS", -1)
     desk.put({"a.txt": "old"})
     folder = desk.folder
     assert await folder.text(folder.locate("a.txt")) is await folder.text(folder.locate("a.txt"))

@@ -20,7 +20,7 @@ async def test_write_makes_folders_and_keeps_modes_links_and_endings(desk):
 @pytest.mark.parametrize(
     ("bom", "encoding"),
     [
-        *((b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"", "cp1252")),
+        *((b"", "utf-8"), (codecs.BOM_UTF8, "utf-8")),
         *((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")),
     ],
 )
@@ -32,13 +32,13 @@ async def test_edit_changes_no_byte_but_its_own(desk, bom, encoding):
 
 
 async def test_a_bad_edit_is_refused_and_changes_nothing(desk):
-    files = {"a.txt": "aaa, the café’s fee".encode("cp1252"), "a.bin": bytes(range(256)), "a.pdf": b"%PDF- fee"}
+    files = {"a.txt": b"aaa", "old.txt": b"caf\xe9 fee", "a.bin": bytes(range(256)), "a.pdf": b"%PDF- fee"}
     desk.put(files)
     for path, old, new, cause in [
         ("a.txt", "aa", "b", "more than once"),
         ("a.txt", "zz", "b", "not in the file"),
         ("a.txt", "", "b", "empty"),
-        ("a.txt", "fee", "料金", "encoding"),
+        ("old.txt", "fee", "b", "not UTF-8"),
         ("a.bin", "A", "b", "binary"),
         ("a.pdf", "fee", "b", "cannot be written as text"),
         ("none", "a", "b", "no such file"),
