@@ -5,9 +5,10 @@ a process dies, the next one knows what to redo. Whoever holds the lock here onl
 """
 
 import fcntl
+import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from agents.registry.manifest import load_manifest
 from agents.registry.models import Package
 from agents.registry.tree import UNHASHED_FOLDERS, hashed_paths
 
-PACKAGES, RECEIPTS = "packages", "package-receipts"
+PACKAGES, RECEIPTS, COPIES = "packages", "package-receipts", "package-copies"
 
 
 def folder_of(name: str) -> Path:
@@ -31,6 +32,19 @@ def folder_of(name: str) -> Path:
 
 def entry_of(name: str) -> Path:
     return Path(settings.HYDRA_HOME, "heads.d", f"{name}.json")
+
+
+def copy_name(folder: Path) -> str:
+    """Heads' own folders may share a name."""
+    return f"{folder.name}-{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:8]}"
+
+
+def copies_of(name: str) -> list[Path]:
+    return sorted(Path(settings.HYDRA_HOME, COPIES).glob(f"*/{copy_name(folder_of(name))}"))
+
+
+def receipt_of_copy(copy: Path) -> Path:
+    return copy.with_name(f"{copy.name}.json")
 
 
 def package_at(folder: Path) -> str:
@@ -91,6 +105,8 @@ def bring_up_to_date(name: str, bundle: str | None) -> None:
             _move_in(staged, folder, entry_of(name))
             receipt.write_text(bundle)
         else:
+            for copy in copies_of(name):
+                _clear(copy, receipt_of_copy(copy))
             receipt.unlink()
     except OSError as error:
         raise Refusal(f"Cannot write the package {name} ({error}). Mend that, and try again.") from None
@@ -104,8 +120,14 @@ def bring_up_to_date(name: str, bundle: str | None) -> None:
 def _clear(folder: Path, entry: Path) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
         entry.unlink()
-    for path in list(hashed_paths(folder)):
-        (folder / path).unlink()
+    remove_files(folder, list(hashed_paths(folder)))
+
+
+def remove_files(folder: Path, paths: Iterable[str]) -> None:
+    """With the folders that this leaves empty."""
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            (folder / path).unlink()
     for parent, _, _ in os.walk(folder, topdown=False):
         if UNHASHED_FOLDERS.isdisjoint(Path(parent).relative_to(folder).parts[:-1]):
             with suppress(OSError):  # it still holds something

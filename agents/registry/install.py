@@ -79,7 +79,8 @@ def remove(name: str) -> str:
         names = removal_of(name)
         Package.objects.filter(name__in=names).delete()
         changed.update(dict.fromkeys(names))
-    kept = ", ".join(str(folder) for folder in map(disk.folder_of, names) if folder.exists())
+    folders = [folder for each in names for folder in (disk.folder_of(each), *disk.copies_of(each))]
+    kept = ", ".join(str(folder) for folder in folders if folder.exists())
     return f"Removed {', '.join(names)}." + (f" Local files are kept, for you to delete, in {kept}" if kept else "")
 
 
