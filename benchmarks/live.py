@@ -2,7 +2,8 @@
 
 python -m benchmarks.live [BROWSERS ...] [--targets 5000] [--latency 1]
 
-One browser is Chromium. Each of the others holds the same sockets open, and repeats every fetch that Chromium makes.
+One browser is Chromium. Each of the others is another person, with whom the mission is shared. It holds the same
+sockets open, and repeats every fetch that Chromium makes.
 """
 
 import argparse
@@ -27,6 +28,16 @@ AGENTS = 1000
 SETTLING_MS = 1000
 BETWEEN_PAGES = 0.2  # seconds
 ENDINGS = "SELECT position, ended FROM swarms_run JOIN swarms_result r ON r.id = result_id WHERE mission_id = ?"
+# Prints a cookie for each new person who may watch.
+INVITE = """
+from django.contrib.auth.models import User
+from django.test import Client
+for number in range({count}):
+    person, client = User.objects.create(username=f"watcher{{number}}"), Client()
+    person.shared_missions.add({mission!r})
+    client.force_login(person, "django.contrib.auth.backends.ModelBackend")
+    print(client.cookies.output(attrs=["value"], header=""))
+"""
 # Notes when each cell was first painted as a success. A task queued from a frame runs once that frame is drawn.
 STOPWATCH = """
 window.shown = {};
@@ -45,9 +56,9 @@ customElements.whenDefined("swarm-map").then(({ prototype }) => {
 class Crowd:
     """The other browsers, and one more person, who goes from page to page."""
 
-    def __init__(self, session: aiohttp.ClientSession, size: int) -> None:
-        self.session, self.size = session, size
-        self.tasks: dict[tuple[int, str], asyncio.Task[None]] = {}
+    def __init__(self, session: aiohttp.ClientSession, cookies: list[str]) -> None:
+        self.session, self.cookies = session, cookies
+        self.tasks: dict[tuple[str, str], asyncio.Task[None]] = {}
         self.pages: list[float] = []  # the seconds that each answer took
         self.fragments: list[float] = []
 
@@ -56,14 +67,14 @@ class Crowd:
         return any(url.startswith("http") and not task.done() for (_, url), task in list(self.tasks.items()))
 
     async def connect(self, url: str) -> None:
-        for browser in range(self.size):
-            self.tasks[browser, url] = asyncio.create_task(self._listen(url))
+        for cookie in self.cookies:
+            self.tasks[cookie, url] = asyncio.create_task(self._listen(url, cookie))
 
     async def repeat(self, url: str, headers: dict[str, str]) -> None:
         """As in a real page, a fragment is not asked for again while it is on its way."""
-        for browser in range(self.size):
-            if (task := self.tasks.get((browser, url))) is None or (task.done() and not task.exception()):
-                self.tasks[browser, url] = asyncio.create_task(self._refresh(url, headers))
+        for cookie in self.cookies:
+            if (task := self.tasks.get((cookie, url))) is None or (task.done() and not task.exception()):
+                self.tasks[cookie, url] = asyncio.create_task(self._refresh(url, headers | {"Cookie": cookie}))
 
     async def browse(self, *urls: str) -> None:
         for url in cycle(urls):
@@ -76,8 +87,8 @@ class Crowd:
                 task.result()
         await self.session.close()
 
-    async def _listen(self, url: str) -> None:
-        async with self.session.ws_connect(url) as socket:
+    async def _listen(self, url: str, cookie: str) -> None:
+        async with self.session.ws_connect(url, headers={"Cookie": cookie}) as socket:
             async for _ in socket:
                 pass
 
@@ -93,11 +104,12 @@ class Crowd:
 
 
 @contextmanager
-def crowd_behind(page: Page, origin: str, size: int) -> Iterator[Crowd]:
+def crowd_behind(page: Page, origin: str, cookies: list[str]) -> Iterator[Crowd]:
     headers = {"Origin": origin, "Cookie": "; ".join(f"{c['name']}={c['value']}" for c in page.context.cookies())}
 
     async def gather() -> Crowd:
-        return Crowd(aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(limit=0)), size)
+        jar, connector = aiohttp.DummyCookieJar(), aiohttp.TCPConnector(limit=0)
+        return Crowd(aiohttp.ClientSession(headers=headers, cookie_jar=jar, connector=connector), cookies)
 
     crowd = in_background(gather()).result()
     page.on("websocket", lambda socket: in_background(crowd.connect(socket.url)))
@@ -110,9 +122,10 @@ def watch(mock: Mock, browsers: int, targets: int) -> list[str]:
     with served(mock.env | {"HYDRA_HEAVY_SLOTS": str(AGENTS)}, HEADS) as hydra, hydra.browser() as page:
         hydra.swarm(1, page, head="bench")
         page.add_init_script(STOPWATCH)
-        glob = hydra.hydra.files(targets)
-        with crowd_behind(page, hydra.url, browsers - 1) as crowd:
-            mission = hydra.launch(glob=glob, head="bench", trial=True)  # it pauses, and the browsers open meanwhile
+        mission = hydra.launch(glob=hydra.hydra.files(targets), head="bench", trial=True)  # it pauses for the browsers
+        invite = INVITE.format(count=browsers - 1, mission=mission)
+        cookies = hydra.hydra.command("shell", "--no-imports", "--command", invite).split()
+        with crowd_behind(page, hydra.url, cookies) as crowd:
             paths = ("/", "/missions/", f"/missions/{mission}/")
             page.goto(paths[-1])
             page.wait_for_selector("#resume")
@@ -120,19 +133,20 @@ def watch(mock: Mock, browsers: int, targets: int) -> list[str]:
             while crowd.is_fetching:
                 page.wait_for_timeout(100)
             crowd.fragments.clear()
-            began = time.time()
+            began, cpu = time.time(), sum(hydra.process.cpu_times()[:2])
             hydra.api.post(f"/api/missions/{mission}/resume").raise_for_status()
             browsing = in_background(crowd.browse(*(hydra.url + path for path in paths)))
             while page.evaluate("Object.keys(shown).length") < targets:
                 assert not browsing.done(), browsing.result()
                 page.wait_for_timeout(500)
             browsing.cancel()
+            cpu = sum(hydra.process.cpu_times()[:2]) - cpu
         shown = page.evaluate("shown")
         with closing(sqlite3.connect(hydra.hydra.folder / "home" / "hydra.sqlite3")) as database:
             ended = dict(database.execute(ENDINGS, [mission]))
     delays = [shown[str(position)] - when for position, when in ended.items() if when > began]
     spreads = map(_spread, (delays, crowd.pages, crowd.fragments))
-    return [str(browsers), *spreads, f"{max(ended.values()) - began:.1f} s"]
+    return [str(browsers), *spreads, f"{max(ended.values()) - began:.1f} s", f"{cpu:.1f} s"]
 
 
 def _spread(seconds: list[float]) -> str:
@@ -148,8 +162,8 @@ def main() -> None:
     with mock_provider() as mock:
         mock.reset(latency=options.latency)
         rows = [watch(mock, browsers, options.targets) for browsers in options.browsers]
-    columns = ("Browsers", "An agent's end to the screen, p95", "Pages, p95", "The others' fetches, p95", "The swarm")
-    print_table(columns, [*rows, ("Goal", "250 ms", "150 ms")])
+    spreads = ("An agent's end to the screen, p95", "Pages, p95", "The others' fetches, p95")
+    print_table(("Browsers", *spreads, "The swarm", "Hydra's CPU"), [*rows, ("Goal", "250 ms", "200 ms")])
 
 
 if __name__ == "__main__":

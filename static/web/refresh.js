@@ -1,10 +1,8 @@
 // Fetches each fragment anew after the kinds of event named in its data-refresh. Unlike htmx's own throttle, this
-// never drops the last event, and it asks less often for a fragment that the server is slow to make.
+// never drops the last event.
 const USUAL_GAP_MS = 1000;
-const LONGEST_GAP_MS = 10_000;
 const URGENT_GAP_MS = 100;
-const REST_PER_WORK = 12;
-const ROUTINE = ["progress", "clock"]; // these refresh only what is in sight
+const ROUTINE = ["progress", "clock"]; // these refresh only what is in sight, and the server may pace them
 
 // By URL, because a fragment may replace its own element.
 const schedules = new Map();
@@ -28,10 +26,8 @@ function fetchAnew(url, schedule) {
   if (!element) return schedules.delete(url);
   const canWait = document.hidden || inUse(element) || (schedule.routine && isOutOfSight(element));
   if (canWait) return plan(url, schedule, performance.now() + URGENT_GAP_MS);
+  element.dispatchEvent(new CustomEvent("refresh", { detail: schedule.routine ? "routine" : "urgent" }));
   Object.assign(schedule, { asked: performance.now(), due: Infinity, routine: true });
-  const timeIt = () => (schedule.took = performance.now() - schedule.asked);
-  element.addEventListener("htmx:beforeOnLoad", timeIt, { once: true });
-  element.dispatchEvent(new Event("refresh"));
 }
 
 function plan(url, schedule, due) {
@@ -42,18 +38,17 @@ function plan(url, schedule, due) {
 
 function refresh(element, kind) {
   const url = element.getAttribute("hx-get");
-  if (!schedules.has(url)) schedules.set(url, { asked: -Infinity, took: 0, due: Infinity, routine: true });
+  if (!schedules.has(url)) schedules.set(url, { asked: -Infinity, due: Infinity, routine: true });
   const schedule = schedules.get(url);
   schedule.routine &&= ROUTINE.includes(kind);
-  const rest = Math.min(schedule.took * REST_PER_WORK, LONGEST_GAP_MS);
-  const gap = kind === "mission" ? URGENT_GAP_MS : Math.max(Number(element.dataset.every ?? USUAL_GAP_MS), rest);
+  const gap = kind === "mission" ? URGENT_GAP_MS : Number(element.dataset.every ?? USUAL_GAP_MS);
   const due = Math.max(schedule.asked + gap, performance.now());
   if (due < schedule.due) plan(url, schedule, due);
 }
 
-// The server answers these in turn, apart from whatever a person asked for.
+// The server answers these in turn, apart from whatever a person asked for, and many browsers' at once.
 document.body.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = "true";
+  if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = detail.triggeringEvent.detail;
 });
 
 // The person may have begun to type or click while the answer was on its way.

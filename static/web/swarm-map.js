@@ -61,7 +61,8 @@ class SwarmMap extends HTMLElement {
     let snapshot;
     while (this.isConnected && !snapshot) {
       this.stale = false;
-      snapshot = await this.get(this.dataset.cells).catch(() => new Promise((wake) => setTimeout(wake, RETRY_MS)));
+      const headers = this.counts && { "Hydra-Refresh": "urgent" }; // every browser asks at once: see refresh.js
+      snapshot = await this.get(this.dataset.cells, headers).catch(() => new Promise((wake) => setTimeout(wake, RETRY_MS)));
     }
     if (!snapshot) return;
     this.number = snapshot.number;
@@ -76,8 +77,8 @@ class SwarmMap extends HTMLElement {
     if (this.stale) this.fetchSnapshot();
   }
 
-  async get(url) {
-    return (await fetch(url, { signal: this.life.signal })).json();
+  async get(url, headers) {
+    return (await fetch(url, { signal: this.life.signal, headers })).json();
   }
 
   set(position, status, step) {

@@ -11,7 +11,9 @@ from django.shortcuts import get_object_or_404
 from django_htmx.http import trigger_client_event
 
 from agents.errors import Refusal
+from hydra_site.middleware import Company
 from swarms.models import Mission
+from swarms.web.viewers import viewers
 
 
 def user_of(request: HttpRequest) -> User:
@@ -22,6 +24,26 @@ def user_of(request: HttpRequest) -> User:
 
 def visible_mission(request: HttpRequest, mission_id: str) -> Mission:
     return get_object_or_404(Mission.objects.visible_to(user_of(request)).select_related("budget"), pk=mission_id)
+
+
+def watched_mission(request: HttpRequest, mission_id: str, *, by_rights: bool = False) -> Mission:
+    """As `visible_mission`, for a view that answers the same to all who may see the mission.
+
+    Their browsers' refreshes are then made once and shared. With `by_rights`, the answer may depend on whether the
+    person is staff and whether they own the mission, and is shared only among those who are alike in both.
+    """
+    mission = visible_mission(request, mission_id)
+
+    def rights(user: User) -> object:
+        return by_rights and (user.is_staff, user.pk == mission.owner_id)
+
+    if isinstance(company := getattr(request, "scope", {}).get("company"), Company):
+        company.admitted = {
+            key
+            for key, viewer in viewers(company.session_keys, [mission.pk]).items()
+            if viewer.missions and rights(viewer.user) == rights(user_of(request))
+        }
+    return mission
 
 
 def controlled_mission(request: HttpRequest, mission_id: str) -> Mission:

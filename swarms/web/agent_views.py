@@ -7,14 +7,14 @@ from django.shortcuts import get_object_or_404, render
 
 from swarms.engine.bulk import storable
 from swarms.models import Mission, Result, Run
-from swarms.web.access import visible_mission
+from swarms.web.access import watched_mission
 from swarms.web.mission_page import MissionPage
 from swarms.web.transcript import transcript
 
 
 def agent(request: HttpRequest, mission_id: str, number: int, position: int) -> HttpResponse:
     """A target has a run for each of its parts and attempts. `?run=` chooses among them."""
-    mission = visible_mission(request, mission_id)
+    mission = watched_mission(request, mission_id)
     results = Result.objects.select_related("swarm").filter(swarm__mission=mission, swarm__number=number)
     result = get_object_or_404(results, position=position)
     runs = {run.pk: run for run in sorted(result.runs.all(), key=_attempt_and_part)}
@@ -25,7 +25,7 @@ def agent(request: HttpRequest, mission_id: str, number: int, position: int) -> 
 
 
 def run(request: HttpRequest, mission_id: str, run_id: str) -> HttpResponse:
-    mission = visible_mission(request, mission_id)
+    mission = watched_mission(request, mission_id, by_rights=True)
     shown = get_object_or_404(mission.runs.select_related("result__swarm"), pk=storable(run_id))
     head = (shown.head_snapshot or mission.head_snapshot)["name"]
     title = shown.result.target if shown.result else f"{shown.get_role_display()}: {head}"

@@ -4,21 +4,16 @@ import asyncio
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qs
 
 import msgspec
-from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
 
-from swarms.models import Mission, Run
+from swarms.models import Run
 from swarms.web.feeds import Encoded, Feed, MissionFeed, RunFeed, SiteFeed, stored_events
+from swarms.web.viewers import viewer_now
 
 REFUSED, BROKEN = 4403, 4500  # close codes: the browser comes back after any but the first
 TRUST_SECONDS = 1  # how long one check of access lasts, for text that comes many times a second
@@ -61,15 +56,13 @@ class Follower(AsyncWebsocketConsumer):
     async def send_json(self, **content: object) -> None:
         await self.send(msgspec.json.encode(content).decode())
 
-    @database_sync_to_async
-    def visible(self, mission_ids: Collection[str]) -> dict[str, int]:
+    async def visible(self, mission_ids: Collection[str]) -> dict[str, int]:
         """Those of the missions that the person may see now, each with its last event's number."""
-        request = HttpRequest()  # the scope's own session and user are as they were at the handshake
-        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.scope["session"].session_key)
-        if not isinstance(user := get_user(request), User):
+        viewer = await viewer_now(self.scope["session"].session_key, mission_ids)  # the scope's user is as it once was
+        if not viewer:
             raise PermissionDenied
         self.checked = time.monotonic()
-        return dict(Mission.objects.visible_to(user).filter(pk__in=mission_ids).values_list("pk", "last_event"))
+        return {pk: last for pk, last in viewer.missions.items() if pk in mission_ids}
 
     async def _follow(self, feed: Feed) -> None:
         queue: asyncio.Queue[Any] = asyncio.Queue()
@@ -89,7 +82,7 @@ class Follower(AsyncWebsocketConsumer):
 
     async def _keep_checking(self) -> None:
         while True:
-            await asyncio.sleep(CHECK_SECONDS)
+            await asyncio.sleep(CHECK_SECONDS - time.time() % CHECK_SECONDS)  # all sockets at once
             await self.check()
 
 

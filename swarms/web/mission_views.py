@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, render
 
 from swarms.missions.progress import status_counts
 from swarms.models import Result, Swarm
-from swarms.web.access import visible_mission
+from swarms.web.access import visible_mission, watched_mission
 from swarms.web.mission_page import MissionPage
 
 PARTS = ("state", "answer", "figures", "parent", "tree", "swarm", "digest", "waterfall")
+WITH_CONTROLS = ("state", "parent")
 NAMES_PER_PAGE = 200
 LONGEST_NAME = 200
 
@@ -24,7 +25,7 @@ def page(request: HttpRequest, mission_id: str) -> HttpResponse:
 def part(request: HttpRequest, mission_id: str, name: str) -> HttpResponse:
     if name not in PARTS:
         raise Http404
-    view = MissionPage(request, visible_mission(request, mission_id))
+    view = MissionPage(request, watched_mission(request, mission_id, by_rights=name in WITH_CONTROLS))
     if name == "swarm" and request.GET.get("shown") == str(view.swarm.number if view.swarm else ""):
         return HttpResponse(status=204)
     return render(request, f"web/mission/{name}.html", {"mission": view.mission, "view": view, "alone": True})
@@ -32,7 +33,7 @@ def part(request: HttpRequest, mission_id: str, name: str) -> HttpResponse:
 
 def cells(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
     """Names the commonest status once, and lists only the cells that differ from it or have a step to show."""
-    mission = visible_mission(request, mission_id)
+    mission = watched_mission(request, mission_id)
     swarm = get_object_or_404(mission.swarms, number=number)
     counts = status_counts(swarm)
     usual = max(counts, key=lambda status: -1 if status == Result.Status.RUNNING else counts[status])

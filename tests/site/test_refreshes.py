@@ -2,7 +2,7 @@ import asyncio
 
 from hydra_site import middleware
 
-REFRESH = [(b"hydra-refresh", b"true")]
+REFRESH = [(b"hydra-refresh", b"urgent")]
 
 
 def order_of(*requests):
@@ -17,6 +17,7 @@ def order_of(*requests):
     async def ask():
         serve = middleware.RefreshesInTurn(application)
         scopes = [dict(zip(("name", "headers", "seconds"), request, strict=True)) for request in requests]
+        scopes = [scope | {"method": "GET", "path": scope["name"], "query_string": b""} for scope in scopes]
         await asyncio.gather(*(serve(scope, None, None) for scope in scopes))
 
     asyncio.run(ask())
