@@ -40,7 +40,7 @@ def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str 
         shared_budget=source.budget,
         model=source.head.model if source.is_demo else "",
         history=_inherited(history[:index], source.goal, goal, same_model=same_head),
-        options={name: value for name, value in source.options.items() if name != "mail"},
+        options={name: value for name, value in source.options.items() if name not in Mission.OFFSHOOT_OPTIONS},
     )
     with locked(source.pk):
         branch = launch(request)

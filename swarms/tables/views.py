@@ -10,18 +10,18 @@ from django.shortcuts import get_object_or_404, render
 from agents.errors import Refusal
 from swarms.findings.text import as_text
 from swarms.findings.values import Evidence, Finding
-from swarms.models import LeadRow, Result, Swarm
+from swarms.models import LeadRow, Mission, Result, Swarm
 from swarms.tables import wording
 from swarms.tables.columns import Columns
 from swarms.tables.export import FORMATS, download
 from swarms.tables.query import Query, fetch_rows, row_keys, select_leads, select_results
-from swarms.web.access import visible_mission
+from swarms.web.access import visible_mission, watched_mission
 
 PAGE_SIZE = 25
 
 
 def results(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
-    swarm, query = _swarm(request, mission_id, number), _query(request)
+    swarm, query = _swarm(watched_mission(request, mission_id), number), _query(request)
     leads = request.GET.get("tab") == "leads"
     context = {"swarm": swarm, "query": query, "leads": leads, "formats": FORMATS, "lead_count": swarm.leads.count()}
     try:
@@ -40,7 +40,7 @@ def results(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
 
 def evidence(request: HttpRequest, mission_id: str, number: int, position: int) -> HttpResponse:
     """What stands behind one cell (?field=) or one lead (?lead=)."""
-    swarm = _swarm(request, mission_id, number)
+    swarm = _swarm(visible_mission(request, mission_id), number)
     result = get_object_or_404(swarm.results, position=position)
     finding, name = result.finding, request.GET.get("field", "")
     lead = {str(index): lead for index, lead in enumerate(finding.leads)}.get(request.GET.get("lead", ""))
@@ -57,15 +57,15 @@ def evidence(request: HttpRequest, mission_id: str, number: int, position: int) 
 
 
 def export(request: HttpRequest, mission_id: str, number: int, extension: str) -> HttpResponseBase:
-    swarm = _swarm(request, mission_id, number)
+    swarm = _swarm(visible_mission(request, mission_id), number)
     try:
         return download(request, swarm, extension, _query(request))
     except Refusal as refusal:
         return HttpResponseBadRequest(str(refusal), content_type="text/plain; charset=utf-8")
 
 
-def _swarm(request: HttpRequest, mission_id: str, number: int) -> Swarm:
-    return get_object_or_404(visible_mission(request, mission_id).swarms.defer("prefix"), number=number)
+def _swarm(mission: Mission, number: int) -> Swarm:
+    return get_object_or_404(mission.swarms.defer("prefix"), number=number)
 
 
 def _query(request: HttpRequest) -> Query:
