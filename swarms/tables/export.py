@@ -13,40 +13,41 @@ from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from msgspec.structs import asdict
 
 from agents.errors import Refusal
 from swarms.findings.text import as_text, quoted
-from swarms.findings.values import Evidence
-from swarms.models import Result, Swarm
+from swarms.models import Swarm
 from swarms.tables import wording
 from swarms.tables.markdown import markdown
-from swarms.tables.query import EVERYTHING, Query, Selection, select_results
-from swarms.tables.sheets import Cell, results_sheet
-from swarms.tables.workbook import xlsx
+from swarms.tables.query import EVERYTHING, Query, select_results
+from swarms.tables.selection import Record, Selection
+from swarms.tables.sheets import Cell, leads_sheet, results_sheet
+from swarms.tables.workbook import workbook
 
 CHUNK = 1 << 16
 
 _FORMULA = re.compile(r"(?![+-][\d.,]+\Z)(?:[\t\r]|\s*[=+@＝＋－＠-])")
 
 
-def as_record(swarm: Swarm, result: Result) -> dict[str, Any]:
+def _as_json(names: list[str], result: Record) -> dict[str, Any]:
     """A row as JSON, with every key present."""
-    finding, names = result.finding, [field.name for field in swarm.fields]
+    finding = result.finding
     return {
         "row": result.position + 1,
         "target": result.target,
-        "input": dict(result.cells),
+        "input": result.cells,
         "status": finding.status,
         "summary": finding.summary,
         "fields": {name: finding.fields.get(name) for name in names},
         "checks": {name: wording.check_of(finding, name) for name in names},
-        "evidence": {name: _evidence(finding.evidence[name]) for name in names if name in finding.evidence},
+        "evidence": {name: asdict(finding.evidence[name]) for name in names if name in finding.evidence},
         "disagreements": {
-            name: [{"value": side.value, "evidence": side.evidence and _evidence(side.evidence)} for side in sides]
+            name: [{"value": side.value, "evidence": side.evidence and asdict(side.evidence)} for side in sides]
             for name, sides in finding.disagreements.items()
         },
         "leads": [
-            {"claim": lead.claim, "confidence": lead.confidence, "evidence": list(map(_evidence, lead.evidence))}
+            {"claim": lead.claim, "confidence": lead.confidence, "evidence": list(map(asdict, lead.evidence))}
             for lead in finding.leads
         ],
         "coverage": finding.coverage,
@@ -56,13 +57,10 @@ def as_record(swarm: Swarm, result: Result) -> dict[str, Any]:
     }
 
 
-def _evidence(evidence: Evidence) -> dict[str, Any]:
-    return msgspec.structs.asdict(evidence)
-
-
 def _jsonl(results: Selection) -> Iterator[bytes]:
     label = {"model": wording.DEMO_LABEL} if results.swarm.mission.is_demo else {}
-    return (msgspec.json.encode(as_record(results.swarm, result) | label) + b"\n" for result in results)
+    names = [field.name for field in results.swarm.fields]
+    return (msgspec.json.encode(_as_json(names, result) | label) + b"\n" for result in results)
 
 
 def _csv(results: Selection) -> Iterator[bytes]:
@@ -83,6 +81,10 @@ def _defused(cell: Cell) -> Cell:
     return as_text(cell) if isinstance(cell, bool) else cell
 
 
+def _xlsx(results: Selection) -> Iterator[bytes]:
+    return workbook(results_sheet(results), leads_sheet(results))
+
+
 class Format(NamedTuple):
     label: str
     media_type: str
@@ -91,7 +93,7 @@ class Format(NamedTuple):
 
 FORMATS = {
     "csv": Format("CSV", "text/csv; charset=utf-8", _csv),
-    "xlsx": Format("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", xlsx),
+    "xlsx": Format("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _xlsx),
     "jsonl": Format("JSON Lines", "application/jsonl", _jsonl),
     "md": Format("Markdown report", "text/markdown; charset=utf-8", markdown),
 }

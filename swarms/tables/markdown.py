@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from swarms.findings.text import as_text
 from swarms.findings.values import Evidence, Finding
-from swarms.models import Result
 from swarms.tables import wording
-from swarms.tables.query import Selection, group_rows
+from swarms.tables.query import group_rows
+from swarms.tables.selection import Record, Selection
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|^[-+=]|^\d+[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
+_LIST_OR_RULE = re.compile(r"\d+(?=[.)]( |$))|(?=[-+=])")
 
 
 def markdown(results: Selection) -> Iterator[bytes]:
@@ -18,7 +19,7 @@ def markdown(results: Selection) -> Iterator[bytes]:
 
 def _report(results: Selection) -> Iterator[str]:
     swarm = results.swarm
-    names = [field.name for field in swarm.fields]
+    names = {field.name: _text(field.name) for field in swarm.fields}
     yield f"# {_text(str(swarm.mission))}\n"
     if swarm.mission.is_demo:
         yield f"**{wording.DEMO_LABEL}**\n"
@@ -26,7 +27,7 @@ def _report(results: Selection) -> Iterator[str]:
         yield f"{_text(swarm.objective)}\n"
     counts = ", ".join(f"{count:,} {status}" for status, count in group_rows(swarm, results.rows, "status"))
     yield f"Swarm {swarm.number} of mission {swarm.mission_id}: {counts or 'no rows'}.\n"
-    yield _table_row(["Row", "Target", "Status", "Read", *map(_text, names)])
+    yield _table_row(["Row", "Target", "Status", "Read", *names.values()])
     yield _table_row(["---"] * (4 + len(names)))
     for result in results:
         finding = result.finding
@@ -36,17 +37,17 @@ def _report(results: Selection) -> Iterator[str]:
         yield "\n".join(_details(result, names))
 
 
-def _details(result: Result, names: list[str]) -> Iterator[str]:
+def _details(result: Record, names: dict[str, str]) -> Iterator[str]:
     finding = result.finding
     yield f"\n## {result.position + 1}. {_text(result.target)}\n"
     if finding.status != "success":
         yield f"**{finding.status.capitalize()}.** {_text(finding.error)}\n"
     if finding.summary:
         yield f"{_text(finding.summary)}\n"
-    for name, cell in result.cells:
+    for name, cell in result.cells.items():
         yield f"- {_text(name)} (input): {_text(cell)}"
-    for name in names:
-        yield f"- **{_text(name)}**: {_cell(finding, name)}"
+    for name, label in names.items():
+        yield f"- **{label}**: {_cell(finding, name)}"
         if name in finding.evidence:
             yield _quote(finding.evidence[name])
     for disagreement in wording.disagreements_of(finding):
@@ -74,4 +75,5 @@ def _table_row(cells: Iterable[str]) -> str:
 
 def _text(text: str) -> str:
     """Untrusted text, on one line and with no markup left in it."""
-    return _MARKUP.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", " ".join(text.split()))
+    text = _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split()))
+    return f"{number[0]}\\{text[number.end() :]}" if (number := _LIST_OR_RULE.match(text)) else text

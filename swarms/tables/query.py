@@ -1,7 +1,7 @@
 """Selecting a swarm's rows. Pages, the API, exports and tools all ask through here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from swarms.findings.text import as_text, scrub
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
+from swarms.tables.selection import Selection
 from swarms.tables.sql import AnyMatches, Matches, MayMatch
 
 __all__ = [
@@ -31,7 +32,6 @@ __all__ = [
 ]
 
 MAX_SEARCH = 200
-BATCH = 500
 
 Row = TypeVar("Row", bound=Model)
 
@@ -77,26 +77,6 @@ def row_keys(rows: QuerySet[Row], searched: bool) -> "list[int] | QuerySet[Row, 
     """A search reads every row, so it is run once, not once to count and again to page."""
     keys = rows.values_list("pk", flat=True)
     return list(keys) if searched else keys
-
-
-class Selection:
-    """Results that can be gone through again and again, a batch at a time, holding no cursor open meanwhile."""
-
-    def __init__(self, swarm: Swarm, rows: QuerySet[Result]) -> None:
-        self.swarm, self.rows = swarm, rows
-
-    def __iter__(self) -> Iterator[Result]:
-        keys = list(self.rows.values_list("pk", flat=True))
-        for start in range(0, len(keys), BATCH):
-            yield from fetch_rows(Result, keys[start : start + BATCH])
-
-    def with_leads(self) -> "Selection":
-        return Selection(self.swarm, self.rows.filter(top_confidence__isnull=False))
-
-    def input_names(self) -> list[str]:
-        """The columns of the input rows, which may differ from row to row."""
-        rows = self.rows.exclude(cells=[]).order_by("position").values_list("cells", flat=True)
-        return list(dict.fromkeys(name for cells in rows.iterator() for name, _ in cells))
 
 
 def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> list[tuple[Any, int]]:

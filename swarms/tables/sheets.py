@@ -5,9 +5,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from swarms.findings.values import Field
-from swarms.models import Result, Swarm
+from swarms.models import Swarm
 from swarms.tables import wording
-from swarms.tables.query import Selection
+from swarms.tables.selection import Record, Selection
 
 Cell = str | int | float | bool | date | None
 
@@ -53,9 +53,9 @@ def _labelled(swarm: Swarm, sheet: Sheet) -> Sheet:
     return Sheet(sheet.name, [*sheet.header, "model"], ([*row, wording.DEMO_LABEL] for row in sheet.rows))
 
 
-def _row(result: Result, fields: tuple[Field, ...], inputs: list[str]) -> list[Cell]:
-    finding, cells = result.finding, dict(result.cells)
-    row: list[Cell] = [result.position + 1, result.target, *map(cells.get, inputs)]
+def _row(result: Record, fields: tuple[Field, ...], inputs: list[str]) -> list[Cell]:
+    finding = result.finding
+    row: list[Cell] = [result.position + 1, result.target, *map(result.cells.get, inputs)]
     for field in fields:
         row += _typed(field, finding.fields.get(field.name)), wording.check_of(finding, field.name)
     row += finding.status, finding.summary, finding.error, wording.share_read(finding.coverage)

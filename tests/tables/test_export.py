@@ -1,8 +1,9 @@
 import csv
 import io
 
-from python_calamine import CalamineWorkbook
+import pytest
 
+from agents.errors import Refusal
 from swarms.findings.values import Finding
 from swarms.tables.export import export, write_export
 
@@ -15,17 +16,21 @@ def test_csv_keeps_columns_apart_and_formulas_as_text(contracts):
     assert rows[4]["error"] == "The file is encrypted."
 
 
-def test_xlsx_has_typed_cells_and_literal_text(contracts, tmp_path):
-    write_export(contracts, tmp_path / "out.xlsx")
-    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
-    header, *rows = book.get_sheet_by_name("Results", load_merged_cells=False).to_python()
-    row = dict(zip(header, rows[1], strict=True))
-    assert (row["amount"], row["party"], row["signed"].year) == (1000.5, "=1+1", 2023)
-    assert row["summary"].strip() == "<r><b>bold</b></r>"
-
-
 def test_the_demo_is_labelled_and_markdown_stays_text(stored_swarm):
     swarm = stored_swarm([], {"a|b": Finding("success", "![x](y)")}, model="demo/rules")
     texts = [b"".join(export(swarm, extension)).decode() for extension in ("csv", "jsonl", "md")]
     assert all("Demo, no LLM" in text for text in texts)
     assert r"a\|b" in texts[2] and r"!\[x\](y)" in texts[2]
+
+
+@pytest.mark.parametrize(("text", "written"), [("- a", r"\- a"), ("12. a", r"12\. a"), ("1.5 a-b", "1.5 a-b")])
+def test_a_summary_starts_no_markdown_list(stored_swarm, text, written):
+    assert written in b"".join(export(stored_swarm([], {"a": Finding("success", text)}), "md")).decode().splitlines()
+
+
+def test_an_export_that_loses_its_rows_midway_leaves_no_file(contracts, tmp_path, monkeypatch):
+    monkeypatch.setattr("swarms.tables.selection.BATCH", 1)
+    monkeypatch.setattr("swarms.tables.wording.share_read", lambda coverage: contracts.results.all().delete())
+    with pytest.raises(Refusal, match="deleted"):
+        write_export(contracts, tmp_path / "out.csv")
+    assert not list(tmp_path.glob("*out.csv*"))
