@@ -27,9 +27,10 @@ ENCRYPTED = "it is encrypted. Save a copy without the password."
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # the container of encrypted Office files, and of the old formats
 
 
-def kind_of(name: str) -> str:
-    """The module that extracts this file's text; empty for a plain file."""
-    return KINDS.get(name[name.rfind(".") :].lower(), "")
+def kind_of(name: str, *, raw: bool = False) -> str:
+    """The module that extracts this file's text; empty for a plain file, which HTML is when wanted `raw`."""
+    kind = KINDS.get(name[name.rfind(".") :].lower(), "")
+    return "" if raw and kind == "html" else kind
 
 
 def size_limit(kind: str) -> int:

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 from lxml.html import Element, HtmlElement, HTMLParser, defs, document_fromstring
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode
+from w3lib.encoding import html_body_declared_encoding
 
 from agents.documents.decoding import text_of
 from agents.documents.text import Page
@@ -28,22 +28,21 @@ def pages_of(data: bytes) -> list[Page]:
     return [Page(text + "\n")] if text else []
 
 
-def readable_text(data: bytes, content_type: str) -> str:
+def text_and_links(source: str, url: str) -> tuple[str, dict[str, str]]:
     """A web page without its menus. Its footer stays: that is where a company says who and where it is."""
-    _, source = html_to_unicode(content_type, data)
     root = _parsed(source)
+    links = _links_in(root, url)
     etree.strip_elements(root, "nav", "noscript", "svg", with_tail=False)
     body = "".join(map(_text_in, root.iterfind("body")))
     if not body and "<script" in source.lower():
         raise Refusal("it has no text until its scripts run, and Hydra runs none.")
     if len(body) < NOTICE_CHARS and NOTICE.search(body):
         raise Refusal(f"it shows only a notice, not its content: {body[:120]!r}")
-    return body and _text_in(root)
+    return body and _text_in(root), links
 
 
-def links_of(data: bytes, content_type: str, url: str) -> dict[str, str]:
+def _links_in(root: HtmlElement, url: str) -> dict[str, str]:
     """Labels by address, in the page's order."""
-    root = _parsed(html_to_unicode(content_type, data)[1])
     root.make_links_absolute(url, handle_failures="discard")
     links: dict[str, str] = {}
     for anchor in root.iterfind(".//a[@href]"):

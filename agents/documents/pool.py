@@ -35,12 +35,17 @@ class Overran(Refusal):
     """A job was stopped at its time limit."""
 
 
+def overran(seconds: float) -> Overran:
+    return Overran(f"it took longer than the limit of {seconds:g} seconds.")
+
+
 @dataclass
 class _Job:
     request: bytes
     seconds: float
     future: Future[Any] = field(default_factory=Future)
     worker: subprocess.Popen[bytes] | None = None
+    started: float = 0
 
 
 class Pool:
@@ -64,9 +69,11 @@ class Pool:
         self._jobs.put(job)
         return job
 
-    async def run(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
-        """Like `submit`, and cancelling it kills the job."""
-        job = self._enqueue(seconds, function, arguments)
+    async def run(
+        self, seconds: float, function: Callable[..., T], *arguments: Any, waits: list[float] | None = None
+    ) -> T:
+        """Like `submit`, and cancelling it kills the job. Its time in the queue is added to `waits`."""
+        asked, job = time.monotonic(), self._enqueue(seconds, function, arguments)
         try:
             result: T = await asyncio.wrap_future(job.future)
         except asyncio.CancelledError:
@@ -76,6 +83,9 @@ class Pool:
                     job.worker.kill()
                     job.worker = None
             raise
+        finally:
+            if waits is not None and job.started:
+                waits.append(job.started - asked)
         return result
 
     def _feed(self) -> None:
@@ -90,13 +100,13 @@ class Pool:
                 continue
             outcome: Any = None
             if wanted := job.future.set_running_or_notify_cancel():
-                started = time.monotonic()
+                job.started = time.monotonic()
                 try:
                     job.worker = worker = worker if worker and worker.poll() is None else _start(replacing=worker)
                     outcome = _exchange(worker, job.request)
                 except Exception as error:
                     job.worker = None
-                    outcome = _failure(error, job.seconds, time.monotonic() - started)
+                    outcome = _failure(error, job.seconds, time.monotonic() - job.started)
             with self._lock:
                 lost, job.worker = job.worker is None, None
                 self._unfinished -= 1
@@ -137,7 +147,7 @@ def _failure(error: Exception, limit: float, elapsed: float) -> Refusal:
     if isinstance(error, OSError):
         return Refusal(f"no worker process could be started ({error.strerror}). Try again.")
     if elapsed >= limit:
-        return Overran(f"it took longer than the limit of {limit:g} seconds.")
+        return overran(limit)
     return Refusal("it crashed the reader, so it is probably corrupt. Save it again.")
 
 

@@ -1,17 +1,22 @@
 """The text of a file, addressed by line."""
 
 import re
+import sys
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import chain
 
 from agents.steps import Value
 
 LONGEST_LINE = 2000
 
 _PIECE = re.compile(rf".{{0,{LONGEST_LINE - 1}}}\n|.{{{LONGEST_LINE // 2},{LONGEST_LINE - 1}}} |.{{1,{LONGEST_LINE}}}")
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 class Page(Value, frozen=True):
@@ -31,7 +36,7 @@ class Text:
         parts: list[str] = []
         size = 0
         for page in pages:
-            text = page.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in page.text else page.text
+            text = unix_lines(page.text)
             marker = ""
             if page.label:
                 marker = f"[{page.label}{': its text could not be read' if page.unread else ''}]\n"
@@ -44,11 +49,16 @@ class Text:
     @cached_property
     def _bounds(self) -> "array[int]":
         """Line n is body[_bounds[n - 1]:_bounds[n]]."""
-        return array("I", accumulate(map(len, _PIECE.findall(self.body)), initial=0))
+        return array("I", chain([0], map(re.Match.end, _PIECE.finditer(self.body))))
 
     @property
     def total_lines(self) -> int:
         return len(self._bounds) - 1
+
+    @property
+    def memory(self) -> int:
+        """Roughly, in bytes."""
+        return sys.getsizeof(self.body) + 4 * self.total_lines + 1000
 
     def extent_of(self, first: int, last: int) -> tuple[int, int]:
         return self._bounds[first - 1], self._bounds[last]

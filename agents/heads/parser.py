@@ -1,7 +1,6 @@
 """Reads one file of heads, with the prompt files that it names."""
 
 import hashlib
-import io
 import json
 import os
 import stat
@@ -12,6 +11,7 @@ from typing import Any
 
 from agents.documents.decoding import text_of
 from agents.documents.files import explained, version_of
+from agents.documents.text import unix_lines
 from agents.errors import Refusal
 from agents.heads.fields import FIELDS, NAME, NAME_RULE, Changes, shown, suggestion
 from agents.heads.layers import Layer, Source
@@ -109,7 +109,7 @@ class Parser:
         content = path.read_bytes()
         self.hash.update(hashlib.sha256(content).digest())
         with explained(path.name):
-            return io.StringIO(text_of(content), newline=None).read()
+            return unix_lines(text_of(content))
 
     def _inspect(self, path: Path) -> os.stat_result:
         self.stamps[path] = stamp(path)

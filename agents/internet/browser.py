@@ -1,20 +1,18 @@
 """From an address to a page's text: permission at every hop, robots.txt, and a cache."""
 
 import asyncio
-import sys
-from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from protego import Protego
 from yarl import URL
 
+from agents.documents.download import WebPage as WebPage
+from agents.documents.download import read_download
 from agents.documents.files import MB, explained
-from agents.documents.html import links_of
-from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS
-from agents.documents.reader import is_html, text_from_bytes
-from agents.documents.text import Text
+from agents.documents.sharing import Recent, UnderWay
 from agents.errors import Refusal
 from agents.internet import pacing
 from agents.internet.addresses import Network
@@ -33,38 +31,21 @@ LONGEST_CRAWL_DELAY = 10
 NOT_NAMED = "this mission may read only the sites that a person named and the pages that a search returned."
 
 
-class WebPage(NamedTuple):
-    url: str  # after redirects
-    text: Text
-    links: dict[str, str]  # their labels, by address
-
-
 class Shared(Generic[T]):
     """Values that are loaded once however many ask, and kept within a bound on memory. A failure is not kept."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._room = max_bytes
-        self._kept: OrderedDict[URL, tuple[T, int]] = OrderedDict()
-        self.loading: dict[URL, asyncio.Task[T]] = {}
+        self._kept, self.loading = Recent[T](max_bytes), UnderWay[T]()
 
-    async def get(self, key: URL, load: Callable[[], Coroutine[Any, Any, tuple[T, int]]], waits: list[float]) -> T:
-        if key in self._kept:
-            self._kept.move_to_end(key)
-            return self._kept[key][0]
-        if key in self.loading:
-            with queueing(waits):
-                return await asyncio.shield(self.loading[key])
-        self.loading[key] = asyncio.create_task(self._load(key, load))
-        return await asyncio.shield(self.loading[key])  # one reader that gives up must not fail the others
+    async def get(self, url: URL, load: Callable[[], Awaitable[tuple[T, int]]], waits: list[float]) -> T:
+        if (kept := self._kept.get(url)) is not None:
+            return kept
+        with queueing(waits) if url in self.loading else nullcontext():
+            return await self.loading.join(url, partial(self._load, url, load))
 
-    async def _load(self, key: URL, load: Callable[[], Coroutine[Any, Any, tuple[T, int]]]) -> T:
-        try:
-            self._kept[key] = value, size = await load()
-        finally:
-            del self.loading[key]
-        self._room -= size
-        while self._room < 0 and len(self._kept) > 1:
-            self._room += self._kept.popitem(last=False)[1][1]
+    async def _load(self, url: URL, load: Callable[[], Awaitable[tuple[T, int]]]) -> T:
+        value, size = await load()
+        self._kept.put(url, value, size)
         return value
 
 
@@ -77,8 +58,8 @@ class Browser:
         self._robots = Shared[Protego](16 * MB)
 
     async def aclose(self) -> None:
-        for task in (*self._pages.loading.values(), *self._robots.loading.values()):
-            task.cancel()
+        self._pages.loading.cancel()
+        self._robots.loading.cancel()
         await self._client.aclose()
 
     async def open(self, url: URL, permit: Permit, waits: list[float]) -> WebPage:
@@ -94,14 +75,9 @@ class Browser:
             if not response.ok:
                 why = "the site blocked the request" if response.status in BLOCKED else "the site gave no page"
                 raise Refusal(f"{why} (HTTP {response.status}).")
-        body, content_type = response.body, response.headers.get("Content-Type", "")
-        with queueing(waits):  # for the most part behind other agents' pages
-            text = await text_from_bytes(body, content_type, str(url))
-            links = {}
-            if is_html(body, content_type):
-                links = await EXTRACTORS.run(EXTRACT_SECONDS, links_of, body, content_type, str(url))
-        size = sum(map(sys.getsizeof, (text.body, *links, *links.values()))) + 4 * text.total_lines + 1000
-        return WebPage(str(url), text, links), size
+            with queueing(waits):  # for the most part behind other agents' pages
+                page = await read_download(response.body, response.headers.get("Content-Type", ""), str(url))
+        return page, page.memory
 
     async def _get_politely(self, url: URL, permit: Permit, waits: list[float]) -> Response:
         robots = url.with_path("/robots.txt")

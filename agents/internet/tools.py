@@ -13,17 +13,16 @@ from agents.errors import Refusal
 from agents.internet.sites import web_url
 from agents.steps import Passage
 from agents.tools.tool import Context, Output, tool
-from agents.workspace.reading import excerpt, room_in
+from agents.workspace.reading import QUEUE_SECONDS, excerpt, room_in
 from agents.workspace.search import Count
 
 if TYPE_CHECKING:
-    from agents.internet.browser import WebPage
+    from agents.documents.download import WebPage
     from agents.internet.search import Hit
 
 MAX_LINKS = 40
 LINK_CHARS = 3000
 QUERY_CHARS, QUERY_WORDS = 400, 50  # Brave's limits
-QUEUE_SECONDS = 3600  # a swarm may line up at one site; each request has its own, short limit
 
 
 class Web(ABC):

@@ -1,7 +1,6 @@
 """Speaking to one server through the official SDK."""
 
 import json
-import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -38,11 +37,10 @@ async def connected(server: McpServer, stderr: TextIO) -> AsyncIterator[Client]:
             await stack.enter_async_context(http)
             transport = streamable_http_client(server.url, http_client=http, keep_open_on_network_error=True)
         else:
-            keeper = [] if sys.platform == "win32" else ["/bin/sh", "-c", KEEPER, server.name]
-            program, *arguments = keeper + words_of(server.command)
+            arguments = ["-c", KEEPER, server.name, *words_of(server.command)]
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hydra-mcp-"))
             command = StdioServerParameters(
-                command=program, args=arguments, env=pairs_of(server.environment), cwd=folder
+                command="/bin/sh", args=arguments, env=pairs_of(server.environment), cwd=folder
             )
             transport = stdio_client(command, stderr)
         client = Client(transport, read_timeout_seconds=CALL_SECONDS, cache=None, validate_tool_results=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -32,11 +33,17 @@ class Pool:
         self.idle: list[Connection] = []
         self.closing: asyncio.TimerHandle | None = None
 
-    async def use(self, work: Callable[[Connection], T]) -> T:
-        loop = asyncio.get_running_loop()
+    async def use(self, work: Callable[[Connection], T], waits: list[float]) -> T:
+        """Its time in the queue is added to `waits`."""
+
+        def lend() -> T:
+            waits.append(time.monotonic() - asked)
+            return self._lend(work, busy)
+
+        asked, loop = time.monotonic(), asyncio.get_running_loop()
         busy: list[Connection] = []  # whoever takes the connection from here, caller or thread, settles its fate
         try:
-            return await loop.run_in_executor(self.threads, self._lend, work, busy)
+            return await loop.run_in_executor(self.threads, lend)
         except asyncio.CancelledError:
             if connection := _popped(busy):
                 threading.Thread(target=connection.interrupt, daemon=True).start()

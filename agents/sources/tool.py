@@ -12,6 +12,7 @@ from agents.sources.pool import pool_of
 from agents.sources.source import MAX_CELL, MAX_ROWS, SECONDS, Connection, Source
 from agents.steps import Passage
 from agents.tools.tool import Context, Output, tool
+from agents.workspace.reading import QUEUE_SECONDS
 
 FOOTER = 120  # characters kept for the last line
 ON_ONE_LINE = str.maketrans({"\n": " ", "\r": " ", "\0": " ", "|": "\\|"})
@@ -27,7 +28,7 @@ class Question(Struct):
     query: Annotated[str, Meta(description="One SELECT. Empty lists the tables and their columns.")] = ""
 
 
-@tool(Question, offered=lambda context: Sources in context.resources, timeout=600)
+@tool(Question, offered=lambda context: Sources in context.resources, timeout=QUEUE_SECONDS)
 async def sql(context: Context, question: Question) -> Output:
     """Read from a data source. Few rows come back, so filter and aggregate in the query."""
     sources = context.need(Sources, "You have no data source.")
@@ -36,7 +37,7 @@ async def sql(context: Context, question: Question) -> Output:
     if "\0" in question.query:
         raise Refusal("A query cannot hold a NUL character.")
     source = sources[question.source]
-    return await pool_of(source).use(partial(answer, source.name, question.query, context.output_limit))
+    return await pool_of(source).use(partial(answer, source.name, question.query, context.output_limit), context.waits)
 
 
 def answer(name: str, query: str, room: int, connection: Connection) -> Output:

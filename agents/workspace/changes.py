@@ -15,9 +15,10 @@ from msgspec import Struct
 from agents.documents.decoding import decode
 from agents.documents.files import MB, explained, read_bytes
 from agents.documents.formats import BINARY_KINDS, kind_of
+from agents.documents.text import unix_lines
 from agents.errors import Refusal
 from agents.workspace.folder import Folder
-from agents.workspace.gate import WRITING, Gate
+from agents.workspace.gate import PROTECTED, WRITING, Gate
 from agents.workspace.rules import is_protected, refuse_keys
 
 MAX_EDIT_BYTES = 8 * MB
@@ -54,7 +55,7 @@ def load(folder: Folder, path: str, *, must_exist: bool = True) -> Original:
     place = folder.locate(path)
     with explained(place.name or ".", "change"):
         if is_protected(place.name):
-            raise Refusal("no tool writes hydra.json or anything in .git.")
+            raise Refusal(PROTECTED)
         Gate(folder).check(place.base, place.real)
         if kind_of(place.real) in BINARY_KINDS:
             raise Refusal("PDF, DOCX and XLSX files cannot be written as text. Use a .md, .txt or .csv file.")
@@ -71,10 +72,10 @@ def load(folder: Folder, path: str, *, must_exist: bool = True) -> Original:
 
 def find_splice(text: str, old: str, new: str) -> Splice:
     """Where the one `old` is in `text`, whatever the line endings, with `new` in the endings used there."""
-    plain, old = _NEWLINE.sub("\n", text) if "\r" in text else text, _NEWLINE.sub("\n", old)
+    plain, old = unix_lines(text), unix_lines(old)
     if not old:
         raise Refusal("oldText is empty. Give the exact text to replace.")
-    if old == _NEWLINE.sub("\n", new):
+    if old == unix_lines(new):
         raise Refusal("newText is the same as oldText.")
     start = plain.find(old)
     if start < 0:
@@ -88,7 +89,7 @@ def find_splice(text: str, old: str, new: str) -> Splice:
 
 def with_newlines_of(text: str, new: str, position: int = 0) -> str:
     ending = _NEWLINE.search(text, position) or _NEWLINE.search(text)
-    return _NEWLINE.sub(ending[0], new) if ending else new
+    return unix_lines(new).replace("\n", ending[0]) if ending else new
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

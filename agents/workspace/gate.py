@@ -10,6 +10,7 @@ from agents.workspace.rules import is_protected
 
 MAX_LINK_HOPS = 40
 LOCAL_AUTHORITY = f"{LOCAL}/authority.yaml"
+PROTECTED = "no tool writes hydra.json or anything in .git."
 
 WRITING = threading.RLock()  # held from the check of a path to the end of its write
 
@@ -24,7 +25,7 @@ class Gate:
         """Raises Refusal unless `real`, a path under `base` with no link above it, may be made, changed or removed."""
         folded = real.casefold()
         if is_protected(real) or any(within(folded, alias) for alias in self.aliases):
-            raise Refusal("no tool writes hydra.json or anything in .git.")
+            raise Refusal(PROTECTED)
         if self.folder.is_hidden(base, real):
             raise Refusal("no tool may touch credentials, keys or Hydra's own data.")
         for mount in self.folder.mounts:

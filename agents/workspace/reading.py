@@ -28,7 +28,7 @@ MAX_ENTRIES = 500
 MAX_PATHS = 1000
 NOTICE_CHARS = 300
 SEARCH_SECONDS = 30
-DOCUMENT_SECONDS = 900  # a long scan is slow, once
+QUEUE_SECONDS = 3600  # a swarm may line up for workers or at a site; each job has its own, short limit
 BULK_EXTRACT_SECONDS = 60
 
 
@@ -60,7 +60,7 @@ def room_in(context: Context) -> int:
     return max(limit - NOTICE_CHARS, limit // 2)
 
 
-@tool(ReadArguments, timeout=DOCUMENT_SECONDS)
+@tool(ReadArguments, timeout=QUEUE_SECONDS)
 async def read(context: Context, arguments: ReadArguments) -> Output:
     """Read a text, PDF, DOCX, XLSX or HTML file: up to 2,000 lines or 50 KB. Go on with offset."""
     folder = folder_of(context)
@@ -93,31 +93,33 @@ def excerpt(source: str, text: Text, first: int, room: int, limit: int | None = 
     return Output(shown, passages=tuple(passages), extent=Extent(source, first, last, total, text.blank_pages))
 
 
-@tool(LsArguments)
+@tool(LsArguments, timeout=QUEUE_SECONDS)
 async def ls(context: Context, arguments: LsArguments) -> Output:
     """List a folder of the workspace. The names of folders end with a slash."""
     limit = arguments.limit or MAX_ENTRIES
-    names = await _search(search.list_folder, folder_of(context), arguments.path or "", limit + 1)
+    names = await _search(context, search.list_folder, folder_of(context), arguments.path or "", limit + 1)
     return _listing(context, names, limit, "The folder is empty.")
 
 
-@tool(FindArguments)
+@tool(FindArguments, timeout=QUEUE_SECONDS)
 async def find(context: Context, arguments: FindArguments) -> Output:
     """Find files by glob. A pattern without a slash matches at any depth. Obeys .gitignore."""
     limit = arguments.limit or MAX_PATHS
-    names = await _search(search.find_files, folder_of(context), arguments.path or "", arguments.pattern, limit + 1)
+    names = await _search(
+        context, search.find_files, folder_of(context), arguments.path or "", arguments.pattern, limit + 1
+    )
     return _listing(context, names, limit, "No files match.")
 
 
-@tool(GrepArguments, timeout=DOCUMENT_SECONDS)
+@tool(GrepArguments, timeout=QUEUE_SECONDS)
 async def grep(context: Context, arguments: GrepArguments) -> Output:
     """Search inside files, documents included. Shows up to 100 matches as path:line: text. Obeys .gitignore."""
     folder, room = folder_of(context), room_in(context)
-    matches = await _search(search.find_matches, folder, arguments, room, {})
+    matches = await _search(context, search.find_matches, folder, arguments, room, {})
     if matches.unextracted:
         named = not folder.locate(arguments.path or "").is_folder
         unsaved = await _extract(folder, matches.unextracted, must_succeed=named)
-        matches = await _search(search.find_matches, folder, arguments, room, unsaved)
+        matches = await _search(context, search.find_matches, folder, arguments, room, unsaved)
     shown = matches.text or ("" if matches.full else "No matches.\n")
     if matches.full:
         shown += f"[Stopped after {matches.count} matches. Narrow the search, or raise limit.]\n"
@@ -145,9 +147,9 @@ async def _extract(folder: Folder, places: list[Place], *, must_succeed: bool) -
     return unsaved
 
 
-async def _search(function: Callable[..., T], *arguments: Any) -> T:
+async def _search(context: Context, function: Callable[..., T], *arguments: Any) -> T:
     try:
-        return await SEARCHERS.run(SEARCH_SECONDS, function, *arguments)
+        return await SEARCHERS.run(SEARCH_SECONDS, function, *arguments, waits=context.waits)
     except Overran:
         raise Refusal(
             f"The search took over {SEARCH_SECONDS:g} seconds. Use a simpler pattern or a narrower path."

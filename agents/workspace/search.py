@@ -1,16 +1,16 @@
 """The work of ls, find and grep. It runs in worker processes, where a huge tree or a wild pattern stalls nobody."""
 
-import os
 import re
 import signal
+import sys
 from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from agents.documents import store
 from agents.documents.decoding import Binary
-from agents.documents.files import MB, explained
+from agents.documents.files import MB, explained, explanation
 from agents.documents.formats import kind_of
 from agents.documents.reader import stored_text
 from agents.documents.text import Text
@@ -57,31 +57,27 @@ def list_folder(folder: Folder, path: str, limit: int) -> list[str]:
 
 
 def find_files(folder: Folder, path: str, glob: str, limit: int) -> list[str]:
-    return [place.name for _, place in zip(range(limit), _files(folder, path, glob), strict=False)]
+    return [place.name for place in islice(_files(folder, path, glob), min(limit, sys.maxsize))]
 
 
 def find_matches(folder: Folder, arguments: GrepArguments, room: int, unsaved: dict[str, Text]) -> Matches:
     """Documents are searched once they are in the disk cache or in `unsaved`."""
     signal.signal(signal.SIGVTALRM, _give_up)
     pattern, matches = _compile(arguments), Matches(room)
-    named = not folder.locate(arguments.path or "").is_folder
+    named, raw = not folder.locate(arguments.path or "").is_folder, bool(arguments.raw)
     for place in _files(folder, arguments.path or "", arguments.glob or ""):
-        kind = kind_of(place.real)
         try:
-            entry = store.entry_for(folder.home, place.real, os.lstat(place.real)) if kind else None
-            text = unsaved.get(place.real) or stored_text(
-                place.real, "" if arguments.raw and kind == "html" else kind, entry
-            )
+            text = unsaved.get(place.real) or stored_text(place.real, kind_of(place.real, raw=raw), folder.home)
             if text is None:
                 matches.unextracted.append(place)
                 continue
-            if not named and holds_key(text.body):
+            if named:
+                refuse_keys(text.body)
+            elif holds_key(text.body):
                 continue
-            refuse_keys(text.body)
         except (Refusal, OSError) as error:
             if named:
-                with explained(place.name, "search"):
-                    raise
+                raise explanation(error, place.name, "search") from None
             if not isinstance(error, Binary):
                 matches.unsearched.append(place.name)
             continue
@@ -139,7 +135,7 @@ def _hits(text: Text, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
 
 def _collect(matches: Matches, name: str, text: Text, pattern: re.Pattern[str], arguments: GrepArguments) -> None:
     wanted = (arguments.limit or MAX_MATCHES) - matches.count
-    hits = dict(hit for _, hit in zip(range(wanted + 1), _hits(text, pattern), strict=False))
+    hits = dict(islice(_hits(text, pattern), min(wanted, matches.room) + 1))
     around, shown = arguments.context or 0, 0
     for hit in list(hits)[:wanted]:
         for line in range(max(shown + 1, hit - around), min(hit + around, text.total_lines) + 1):

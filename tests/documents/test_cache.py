@@ -4,6 +4,7 @@ import os
 import pytest
 
 from agents.documents import reader, store
+from agents.documents.sharing import Recent
 from agents.documents.text import Page
 from tests.support.documents import pdf_of
 
@@ -25,7 +26,7 @@ async def test_readers_share_one_extraction_even_if_the_first_gives_up(desk, job
 
 
 async def test_what_memory_has_dropped_comes_from_disk_until_the_file_changes(desk, monkeypatch):
-    monkeypatch.setattr(reader, "_recent", reader._Recent(1))
+    monkeypatch.setattr(reader, "_recent", Recent(1))
     desk.put({"a.pdf": pdf_of("old"), "b.pdf": pdf_of("other")})
     await desk.text("read", path="a.pdf")
     (entry,) = desk.home.glob("cache/documents/*")

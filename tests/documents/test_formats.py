@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls
 from PIL import Image, ImageDraw, ImageFont
 
 from agents.documents import formats, store
-from agents.documents.reader import text_from_bytes
+from agents.documents.download import read_download
 from agents.errors import Refusal
 from tests.support.documents import pdf_of
 from tests.support.services import program
@@ -138,11 +138,22 @@ def test_a_pdf_of_too_many_pages_is_refused():
 
 
 async def test_downloads_become_text():
+    async def text_from_bytes(data, content_type):
+        return (await read_download(data, content_type, "https://a.test/")).text
+
     article = "".join(f"<p>Acme has made anvils of grade {n} for the trade since 1949, in Ohio.</p>" for n in range(9))
     page = f"<html><body><nav><a href='/'>Menu</a></nav><article>{article}</article></body></html>"
     text = (await text_from_bytes(page.encode(), "text/html")).body
     assert "anvils of grade 8" in text and "Menu" not in text
     assert (await text_from_bytes(pdf_of("fee"), "application/octet-stream")).body == "[Page 1]\nfee\n"
     assert (await text_from_bytes(b'{"a": 1}', "application/json")).body == '{"a": 1}'
+    declared = '<meta charset="windows-1250"><p>Řízení'.encode("cp1250")
+    assert (await text_from_bytes(declared, "text/html")).body == "Řízení"
     with pytest.raises(Refusal, match="binary"):
         await text_from_bytes(bytes(range(256)), "image/png")
+
+
+async def test_a_downloaded_scan_goes_through_tesseract():
+    program("tesseract")
+    page = await read_download(pdf_of(scan_of("Notice period")), "application/pdf", "https://a.test/")
+    assert page.text.body == "[Page 1]\nNotice period\n"
