@@ -1,7 +1,8 @@
 """The bash tool: who may run what, and where."""
 
-import asyncio
 import os
+import threading
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -10,9 +11,9 @@ from agents.errors import Refusal
 from agents.heads.head import Level
 from agents.tools.tool import Context, Output, Rank, tool
 from agents.workspace.folder import NO_FOLDER, Folder
-from agents.workspace.reading import MAX_LINES, folder_of, room_in
+from agents.workspace.reading import MAX_LINES, QUEUE_SECONDS, folder_of, room_in
 from agents.workspace.shell import bubblewrap, process
-from agents.workspace.shell.sandbox import Sandbox
+from agents.workspace.shell.sandbox import Sandbox, scratch_for
 from agents.workspace.shell.survey import survey
 
 DEFAULT_SECONDS = 120
@@ -69,7 +70,7 @@ async def _preview(context: Context, arguments: BashArguments) -> str:
     admin_only=_is_unconfined,
     preview=_preview,
     offered=_is_offered,
-    timeout=2 * MAX_SECONDS,
+    timeout=QUEUE_SECONDS,
 )
 async def bash(context: Context, arguments: BashArguments) -> Output:
     """Run a bash command in the workspace, in a sandbox without a network. The workspace is read-only unless you can
@@ -81,10 +82,8 @@ async def bash(context: Context, arguments: BashArguments) -> Output:
         return await _run_confined(context, folder, arguments.command, seconds)
     environment = {name: os.environ[name] for name in HOST_VARIABLES if name in os.environ}
     environment["WORKSPACE"] = folder.bases[0]
-    outcome = await process.run(
-        ["bash", "-c", arguments.command], _host_folder(folder, arguments), environment, seconds
-    )
-    return _output(context, outcome, [])
+    run = partial(process.run, ["bash", "-c", arguments.command], _host_folder(folder, arguments), environment, seconds)
+    return _output(context, await process.in_turn(run, context.waits), [])
 
 
 def _host_folder(folder: Folder, arguments: BashArguments) -> str:
@@ -93,20 +92,17 @@ def _host_folder(folder: Folder, arguments: BashArguments) -> str:
 
 async def _run_confined(context: Context, folder: Folder, command: str, seconds: float) -> Output:
     surveys = await survey(folder)
-    sandbox = await asyncio.to_thread(
-        Sandbox, folder, surveys, writable=_may_write(context), local_writable=_can_ask(context)
-    )
-    finished = False
-    try:
-        outcome = await process.run(sandbox.command_line(command), "/", bubblewrap.ENVIRONMENT, seconds)
-        finished = not outcome.stopped
-    finally:
-        await asyncio.to_thread(sandbox.close, keep=finished)
-    if sandbox.layers and not finished:
-        sandbox.notices.append("None of its changes were kept.")
+
+    def run(cancelled: threading.Event) -> tuple[process.Outcome, list[str]]:
+        with scratch_for(folder) as scratch:
+            sandbox = Sandbox(folder, surveys, scratch)
+            rights = {"writable": _may_write(context), "local_writable": _can_ask(context)}
+            return sandbox.run(command, seconds, cancelled, **rights), sandbox.notices
+
+    outcome, notices = await process.in_turn(run, context.waits)
     if "git" in command and any(found.hides_history for found in surveys.values()):
-        sandbox.notices.append("Git's history is hidden, because it holds a secret file or could not be checked.")
-    return _output(context, outcome, sandbox.notices)
+        notices.append("Git's history is hidden, because it holds a secret file or could not be checked.")
+    return _output(context, outcome, notices)
 
 
 def _output(context: Context, outcome: process.Outcome, notices: list[str]) -> Output:

@@ -18,9 +18,14 @@ class Layer:
     target: Path  # the folder of it that the layer covers
     scratch: Path
 
+    @property
+    def upper(self) -> Path:
+        """What the command has written."""
+        return self.scratch / "upper"
+
     def keep(self, gate: Gate) -> list[str]:
         """Returns what was not kept, and why."""
-        refused, pending = [], [(self.scratch / "upper", self.target)]
+        refused, pending = [], [(self.upper, self.target)]
         with WRITING:
             while pending:
                 upper, target = pending.pop()

@@ -1,16 +1,19 @@
-"""One command's view of the files. Building it and ending it block: do both off the loop."""
+"""One command's view of the files, and its run there. All of it blocks: keep it off the loop."""
 
 import os
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from agents.errors import Refusal
 from agents.workspace.folder import LOCAL, Folder, within
 from agents.workspace.gate import Gate
-from agents.workspace.shell import bubblewrap
+from agents.workspace.shell import bubblewrap, process
 from agents.workspace.shell.layer import Layer, is_plain_folder
 from agents.workspace.shell.overlay import Overlay
+from agents.workspace.shell.quota import Quota
 from agents.workspace.shell.survey import Survey
 
 MAX_MOUNT_WORDS = 8000  # bubblewrap takes 9,000 arguments
@@ -22,33 +25,52 @@ NO_OVERLAY = (
 _overlay_works: set[tuple[str, ...]] = set()
 
 
+@contextmanager
+def scratch_for(folder: Folder) -> Iterator[Path]:
+    """In Hydra's data folder, unless the command would then see it."""
+    parent = None if any(within(str(folder.home), base) for base in folder.bases) else folder.home / "cache"
+    if parent:
+        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="shell-", dir=parent, ignore_cleanup_errors=True) as scratch:
+        yield Path(scratch)
+
+
 class Sandbox:
     """Everything appears at its real path. The packages are also laid over the workspace, where the command starts."""
 
-    def __init__(self, folder: Folder, surveys: dict[str, Survey], *, writable: bool, local_writable: bool) -> None:
-        self.folder, self.surveys, self.top = folder, surveys, folder.bases[0]
+    def __init__(self, folder: Folder, surveys: dict[str, Survey], scratch: Path) -> None:
+        self.folder, self.surveys, self.scratch, self.top = folder, surveys, scratch, folder.bases[0]
         self.layers: list[Layer] = []
         self.notices: list[str] = []
-        parent = None if any(within(str(folder.home), base) for base in folder.bases) else folder.home / "cache"
-        if parent:
-            parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._scratch = tempfile.TemporaryDirectory(prefix="shell-", dir=parent, ignore_cleanup_errors=True)
-        self.scratch = Path(self._scratch.name)
-        (self.scratch / "empty").touch()
-        writable = writable and self.top not in folder.mounts
-        local_writable = local_writable and bool(folder.mounts) and not Path(folder.mounts[-1], LOCAL).is_symlink()
-        self.mounts = [word for mount in self._mounts(writable, local_writable) for word in mount]
-        if len(self.mounts) > MAX_MOUNT_WORDS:
+        (scratch / "empty").touch()
+
+    def run(
+        self, command: str, seconds: float, cancelled: threading.Event, *, writable: bool, local_writable: bool
+    ) -> process.Outcome:
+        packages = self.folder.mounts
+        writable = writable and self.top not in packages
+        local_writable = local_writable and bool(packages) and not Path(packages[-1], LOCAL).is_symlink()
+        mounts = [word for mount in self._mounts(writable, local_writable) for word in mount]
+        if len(mounts) > MAX_MOUNT_WORDS:
             raise Refusal("The workspace has too many secret files to hide from a shell. Use a narrower workspace.")
+        quota = Quota(self.scratch, [layer.upper for layer in self.layers])
+        with quota.report.open("wb") as report:
+            options = [*mounts, "--chdir", self.top, "--info-fd", str(report.fileno())]
+            # Process 1 is deaf to signals, so the command gets a second shell.
+            line = bubblewrap.command_line(options, "bash", "-c", f'{quota.preamble}; bash -c "$0"; exit', command)
+            outcome = process.run(
+                line, "/", bubblewrap.ENVIRONMENT, seconds, cancelled, quota.excess, [report.fileno()]
+            )
+        outcome.stopped = outcome.stopped or ("it was stopped" if cancelled.is_set() else quota.excess_of_files())
+        if not outcome.stopped:
+            self._keep_changes()
+        elif self.layers:
+            self.notices.append("None of its changes were kept.")
+        return outcome
 
-    def command_line(self, command: str) -> list[str]:
-        # Process 1 is deaf to signals, so the command gets a second shell.
-        return bubblewrap.command_line([*self.mounts, "--chdir", self.top], "bash", "-c", 'bash -c "$0"; exit', command)
-
-    def close(self, *, keep: bool) -> None:
-        with self._scratch:
-            gate = Gate(self.folder)
-            refused = [line for layer in self.layers if keep for line in layer.keep(gate)]
+    def _keep_changes(self) -> None:
+        gate = Gate(self.folder)
+        refused = [line for layer in self.layers for line in layer.keep(gate)]
         self.notices += [f"Not kept: {line}" for line in refused[:5]]
         self.notices += [f"{len(refused) - 5} more changes were not kept."] if refused[5:] else []
 

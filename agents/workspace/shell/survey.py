@@ -5,7 +5,7 @@ import os
 import stat
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -13,6 +13,7 @@ from msgspec import Struct, field
 from agents.documents.files import MAX_TEXT_BYTES, MB, explained, opened, read_bytes, version_of
 from agents.documents.formats import BINARY_KINDS, MAX_DOCUMENT_BYTES, extract, kind_of
 from agents.documents.pool import EXTRACT_SECONDS, EXTRACTORS, SEARCHERS
+from agents.documents.sharing import UnderWay
 from agents.errors import Refusal
 from agents.workspace.folder import Folder, within
 from agents.workspace.rules import holds_key, is_protected, is_secret
@@ -35,9 +36,13 @@ class Survey(Struct):
     documents: dict[str, Version] = field(default_factory=dict)  # compressed, so a key shows only once extracted
 
 
+_walks = UnderWay[Survey]()  # agents that ask at the same time share one walk of the tree
+
+
 async def survey(folder: Folder) -> dict[str, Survey]:
+    walk = partial(SEARCHERS.run, SURVEY_SECONDS, _survey, folder)
     with explained("the workspace for secrets", "check"):
-        surveys = {base: await SEARCHERS.run(SURVEY_SECONDS, _survey, folder, base) for base in folder.bases}
+        surveys = {base: await _walks.join((folder.home, base), partial(walk, base)) for base in folder.bases}
     for base, found in surveys.items():
         for name, version in found.documents.items():
             verdict = _verdict_on(f"{base}/{name}", version)

@@ -1,0 +1,64 @@
+"""What one sandboxed command may use, all its processes together.
+
+It is measured while the command runs, because only a cgroup could hold the sum, and Hydra may not make one.
+"""
+
+import json
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from agents.documents.files import MB
+
+MEMORY_BYTES = 4096 * MB
+TASKS = 1024  # processes and threads
+WRITTEN_BYTES = 4096 * MB
+
+_MEMORY = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s*(\d+) kB", re.MULTILINE)
+_THREADS = re.compile(rb"^Threads:\s*(\d+)", re.MULTILINE)
+
+
+class Quota:
+    def __init__(self, scratch: Path, layers: list[Path]) -> None:
+        self.report = scratch / "report"  # where bubblewrap names the sandbox's first process
+        self._scratch, self._layers = scratch, layers
+        self._free = shutil.disk_usage(scratch).free
+        self._room = min(WRITTEN_BYTES, self._free // 2)  # what is kept is copied, so it is on disk twice
+
+    @property
+    def preamble(self) -> str:
+        """For bash: what the kernel can hold between two measurements, and who goes first if memory runs out."""
+        limits = f"ulimit -c 0; ulimit -u {4 * TASKS}; ulimit -f {WRITTEN_BYTES // 1024}"
+        return f"{{ {limits}; echo 1000 > /proc/self/oom_score_adj; }} 2> /dev/null"
+
+    def excess(self) -> str:
+        """What the running command uses too much of, if anything."""
+        statuses = self._statuses()
+        if sum(map(int, _THREADS.findall(statuses))) > TASKS:
+            return f"it ran more than {TASKS:,} processes and threads"
+        if sum(map(int, _MEMORY.findall(statuses))) * 1024 > MEMORY_BYTES:
+            return f"it used more than {MEMORY_BYTES // MB:,} MB of memory"
+        # Asking the disk is quick, but counts what others write too.
+        return self.excess_of_files() if self._free - shutil.disk_usage(self._scratch).free > self._room else ""
+
+    def excess_of_files(self) -> str:
+        written = 0
+        for layer in self._layers:
+            for folder, _, names in os.walk(layer):
+                for name in names:
+                    with suppress(OSError):
+                        written += os.lstat(f"{folder}/{name}").st_size
+        return f"it wrote more than {self._room // MB:,} MB of files" if written > self._room else ""
+
+    def _statuses(self) -> bytes:
+        """From the sandbox's own /proc, which lists its processes and no others."""
+        statuses = []
+        with suppress(OSError, ValueError):  # it has not begun, or has just ended
+            proc = Path(f"/proc/{json.loads(self.report.read_bytes())['child-pid']}/root/proc")
+            if not proc.samefile("/proc"):  # as it is until the sandbox is built
+                for process in proc.glob("[0-9]*"):
+                    with suppress(OSError):
+                        statuses.append((process / "status").read_bytes())
+        return b"".join(statuses)
