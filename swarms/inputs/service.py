@@ -6,11 +6,12 @@ from agents.bundles.store import copy_bundle
 from agents.errors import Refusal
 from agents.heads.head import Head
 from agents.heads.resolver import resolve_head
+from swarms.engine.spawning import MAX_TARGETS
 from swarms.findings.fields import parse_fields
 from swarms.inputs.options import apply_options
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.sources import Files, find_files, find_targets
-from swarms.inputs.targets import MAX_TARGETS, TargetList
+from swarms.inputs.targets import TargetList
 from swarms.missions.launch import Launch, checked_limit, launch, with_model
 from swarms.models import Mission
 

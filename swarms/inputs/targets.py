@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agents.errors import Refusal
+from swarms.engine.spawning import MAX_TARGETS
 from swarms.findings.values import Target
 
-MAX_TARGETS = 500_000
 MAX_TARGET_CHARS = 20_000
 
 

@@ -10,12 +10,13 @@ from django.core.management.base import CommandParser
 
 from agents.errors import Refusal
 from agents.heads.resolver import head_problems
+from swarms.engine.spawning import MAX_TARGETS
 from swarms.inputs.options import option_fields
 from swarms.inputs.preview import preview
 from swarms.inputs.reach import reach_warnings
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import Plan, plan, start_plan
-from swarms.inputs.targets import MAX_TARGETS, Pick
+from swarms.inputs.targets import Pick
 from swarms.models import Mission
 from swarms.terminal.command import Options, WaitingCommand, print_json
 from swarms.terminal.console import say, show

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from agents.errors import Refusal
 from swarms.inputs import targets
+from swarms.inputs.lists import rows as row_limits
 from swarms.inputs.lists.reader import read_bytes, read_text
 from swarms.inputs.targets import Pick
 
@@ -48,7 +49,6 @@ def test_a_row_keeps_its_other_cells_and_duplicates_keep_their_rows():
 
 SAVED = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-    "windows": CLEAN.encode("cp1252"),
     "unicode text": CLEAN.replace(",", "\t").replace("\t ", ", ").encode("utf-16"),
     "semicolons": CLEAN.replace(",", ";").replace("; ", ", ").replace('"', "").encode(),
     "excel's hint": ("sep=,\n" + CLEAN).encode(),
@@ -77,6 +77,9 @@ def test_a_file_as_people_save_it_gives_the_same_targets(way, column):
         ("007\n008\n", {}, ["007", "008"]),
         ("Kunde,Umsatz\nAcme,5\nGlobex,7\n", {}, ["Acme", "Globex"]),
         ("id,founded,company\n1,2001-03-04,Acme\n", {}, ["Acme"]),
+        ("website,company\na.example,Acme\n", {}, ["Acme"]),
+        ("company,file\nAcme,a.pdf\n", {}, ["a.pdf"]),
+        ("file,company\n17,Acme\n", {}, ["Acme"]),
         ("company,country\nShell,UK\nTotal,France\n", {}, ["Shell", "Total"]),
     ],
 )
@@ -106,6 +109,8 @@ def test_doubt_is_a_question_and_gives_no_targets(text, pick, cause):
         (b'name,city\n"Acme,Paris\nGlobex,Oslo\n', ".csv", "Row 2 has a stray or unclosed quote"),
         (b"id\n1.23457E+15\n", ".csv", "rounded a long number"),
         (b'{"a": 1}\n{"a": \n', ".jsonl", "Line 2 is not JSON"),
+        (b'{"old": ["a"], "new": ["b"]}', ".json", "one object, with 2 arrays"),
+        (CLEAN.encode("cp1252"), ".csv", "not UTF-8 text: line 2"),
         (b"name\nAcme\n", ".xlsx", "no XLSX file"),
         (b"%PDF-1.4", ".pdf", "cannot be listed in a .pdf"),
     ],
@@ -113,20 +118,6 @@ def test_doubt_is_a_question_and_gives_no_targets(text, pick, cause):
 def test_a_broken_file_is_refused_with_its_cause(data, suffix, cause):
     with pytest.raises(Refusal, match=cause):
         read_bytes(data, suffix, Pick())
-
-
-def test_only_a_guessed_encoding_is_pointed_out():
-    assert "Zürich" in read_bytes(SAVED["windows"], ".csv", Pick()).warnings[0]
-    assert not any(read_bytes(SAVED[way], ".csv", Pick()).warnings for way in ("bom and crlf", "unicode text"))
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("company\nØrsted\nNestlé\nMüller\n", "cp1252"), ("Škoda\nŘízení\nČEZ\n", "cp1250"), ("Газпром\n", "cp1251")],
-)
-def test_a_list_that_could_be_read_two_ways_is_refused(text, encoding):
-    with pytest.raises(Refusal, match=r"not UTF-8.*could also be.*CSV UTF-8"):
-        read_bytes(text.encode(encoding), ".txt", Pick())
 
 
 def test_what_is_left_out_is_listed():
@@ -164,7 +155,20 @@ def test_records_may_differ_in_their_keys():
     found = read_text(text, Pick(), ".jsonl")
     assert names(found) == ["Acme", "Globex"]
     assert [t.cells for t in found.targets] == [{"n": "12345678901234567890", "tags": ""}, {"n": "", "tags": '["a"]'}]
-    assert names(read_text('["a", "b"]', Pick(), ".json")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['["a", "b"]', '{"count": 2, "items": ["a", "b"]}', '{\n "items": [\n  {"name": "a"}, {"name": "b"}]}', '"a"\n"b"'],
+)
+def test_json_holds_an_array_however_it_is_wrapped(text):
+    assert names(read_text(text, Pick(), ".json")) == ["a", "b"]
+
+
+def test_short_rows_count_at_the_width_that_they_are_filled_to(monkeypatch):
+    monkeypatch.setattr(row_limits, "MAX_CELLS", 50)
+    with pytest.raises(Refusal, match="more than 50 cells"):
+        from_csv("name,b,c,d,e,f,g,h,i,j\n" + "Acme\n" * 10)
 
 
 def test_too_many_targets_are_refused(monkeypatch):

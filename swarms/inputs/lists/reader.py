@@ -2,11 +2,10 @@
 
 import io
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import replace
 from pathlib import Path
 
-from agents.documents.files import as_utf8, text_of
+from agents.documents.decoding import text_of
 from agents.errors import Refusal
 from swarms.inputs.lists.delimited import delimited_rows
 from swarms.inputs.lists.headings import header_index, plain
@@ -44,37 +43,14 @@ def read_bytes(data: bytes, suffix: str, pick: Pick) -> TargetList:
         raise Refusal(f"Targets cannot be listed in a {suffix} file. {SAVE_AS}")
     if suffix in WORKBOOKS:
         return read_sheets(workbook_rows(data), pick)
-    text = text_of(data)
-    is_unicode = as_utf8(data) is not None or b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    warnings = [] if is_unicode else [checked_guess(data, text)]
-    found = read_text(text, pick, suffix)
-    found.warnings += warnings
-    return found
-
-
-def checked_guess(data: bytes, text: str) -> str:
-    """A legacy file does not say whether a byte is Ø or Ř, so the detector must agree with the usual encoding."""
-    western = data.decode("cp1252", "replace")
-    if text != western:
-        lines = zip(western.splitlines(), text.splitlines(), strict=False)
-        one, other = next((pair for pair in lines if pair[0] != pair[1]), (western, text))
-        raise Refusal(
-            f"It is not UTF-8, and does not name its encoding: “{one[:80]}” could also be “{other[:80]}”. {SAVE_AS}"
-        )
-    accented = list(dict.fromkeys(word for word in re.split(r'[\s,;|"]', text[:200_000]) if not word.isascii()))
-    return (
-        f"The file is not UTF-8, so it was read as Windows-1252: {', '.join(accented[:5])[:200] or 'see its rows'}. "
-        "If that looks wrong, save it as CSV UTF-8."
-    )
+    return read_text(text_of(data), pick, suffix)
 
 
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:
-    if "\0" in text:
-        raise Refusal(f"It holds NUL characters, so it is not plain text. {SAVE_AS}")
     text = CODE_FENCE.sub("", io.StringIO(text, newline=None).read())
     found = TargetList()
     if suffix in RECORDS:
-        keys, rows = record_rows(text)
+        keys, rows = record_rows(text, suffix == ".json")
         found = fill(TargetList(picked=Pick(pick.column)), keys, rows) if rows else found
     elif suffix in TABLES or pick.column or pick.header_row is not None or has_tabs_between_cells(text):
         rows = delimited_rows(text, pick)

@@ -9,7 +9,7 @@ from swarms.inputs.targets import check_count
 MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 TOP = 20  # the headings are among this many rows
-INVISIBLE = "\ufeff\u200b\u200e\u200f"
+BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\u200b\u200e\u200f"
 
 
 class Row(NamedTuple):
@@ -25,17 +25,17 @@ class Row(NamedTuple):
         return text if len(text) <= 60 else text[:59] + "…"
 
 
-def tidy(cell: str) -> str:
-    return cell.strip().strip(INVISIBLE).strip()
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise Refusal(f"It has more than {MAX_CELLS:,} cells. Copy the rows and columns you need to a new file.")
 
 
 def filled_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
     kept = cell_count = 0
     for number, raw in rows:
         cell_count += len(raw)
-        if cell_count > MAX_CELLS:
-            raise Refusal(f"It has more than {MAX_CELLS:,} cells. Copy the rows and columns you need to a new file.")
-        cells = [tidy(cell) for cell in raw]
+        check_cells(cell_count)
+        cells = [cell.strip(BLANK) for cell in raw]
         if any(cells[MAX_COLUMNS:]):
             raise Refusal(f"Row {number} has more than {MAX_COLUMNS:,} columns. Put each target on a row of its own.")
         if any(cells):

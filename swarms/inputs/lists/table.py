@@ -7,10 +7,10 @@ from itertools import count, zip_longest
 from agents.errors import Refusal
 from swarms.findings.values import Target
 from swarms.inputs.lists.headings import header_index, plain, reads_as_data, shape
-from swarms.inputs.lists.rows import TOP, Row
+from swarms.inputs.lists.rows import TOP, Row, check_cells
 from swarms.inputs.targets import MAX_TARGET_CHARS, Pick, Skipped, TargetList
 
-LIKELY_HEADING = re.compile("(company|file) ?(name|path)?|name|path|url|website|domain")
+LIKELY_HEADINGS = ("file ?(name|path)?", "company ?(name)?", "name", "path", "url", "website", "domain")  # best first
 TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -50,6 +50,7 @@ def too_wide(rows: Sequence[Row], width: int) -> str:
 
 
 def fill(found: TargetList, headings: Sequence[str], rows: Sequence[Row]) -> TargetList:
+    check_cells(len(rows) * max([len(headings), *(len(row.cells) for row in rows)]))  # short rows are filled up
     names = column_names(headings, rows)
     found.columns = list(names.values())
     try:
@@ -91,12 +92,12 @@ def named_target(number: int, name: str, cells: dict[str, str]) -> Target:
 
 def column_names(headings: Sequence[str], rows: Sequence[Row]) -> dict[int, str]:
     """A distinct name for each column that has a heading or a value."""
-    names: dict[int, str] = {}
+    indexes: dict[str, int] = {}
     for index, (heading, *cells) in enumerate(zip_longest(headings, *(row.cells for row in rows), fillvalue="")):
         if heading or any(cells):
             wanted = " ".join(heading.split()) or f"column {index + 1}"
-            names[index] = next(name for name in numbered(wanted) if name not in names.values())
-    return names
+            indexes[next(name for name in numbered(wanted) if name not in indexes)] = index
+    return {index: name for name, index in indexes.items()}
 
 
 def numbered(name: str) -> Iterator[str]:
@@ -105,12 +106,13 @@ def numbered(name: str) -> Iterator[str]:
 
 
 def likely_column(names: dict[int, str], rows: Sequence[Row]) -> int:
-    """The leftmost of the columns that look most like names of things."""
+    """The column that looks most like names of things. Its place counts only where the headings say nothing."""
 
     def rank(index: int) -> tuple[bool, ...]:
         heading = plain(names[index])
         shapes = {shape(cell) for row in rows[:TOP] for cell in row.cells[index : index + 1] if cell}
-        return heading == "target", bool(LIKELY_HEADING.fullmatch(heading)), bool(shapes - {"number"})
+        likely = (bool(re.fullmatch(pattern, heading)) for pattern in LIKELY_HEADINGS)
+        return heading == "target", bool(shapes - {"number"}), *likely
 
     return max(names, key=rank)
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from agents.errors import Refusal
-from swarms.inputs.lists.rows import Row, filled_rows
+from swarms.inputs.lists.rows import Row, check_cells, filled_rows
 
 MAX_UNPACKED_BYTES = 500 * 1024**2
 DIGIT_PATTERN = re.compile(r"0[0\- ]*0")  # a format such as 00000 or 000-00-0000
@@ -39,6 +39,7 @@ def sheet_rows(sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # some programs declare too few rows
     rows = list(filled_rows(enumerate(([shown(cell) for cell in row] for row in sheet.iter_rows()), 1)))
     width = max((len(row.cells) for row in rows), default=0)
+    check_cells(width * len(rows))
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)))
     return rows
