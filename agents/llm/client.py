@@ -18,7 +18,7 @@ from agents.llm.prices import cost_of
 from agents.llm.request import Dialect, Endpoint, Request
 from agents.llm.sse import EventSplitter
 from agents.llm.tokens import estimate_tokens
-from agents.llm.transport import MOST_BYTES, Http, whole_body
+from agents.llm.transport import MOST_BYTES, ResponseStream, Transport, whole_body
 from agents.llm.watchdog import HOSTED, LOCAL, Patience, ServerQueue, Watchdog
 from agents.llm.windows import Windows
 from agents.llm.wire import Body, Wire
@@ -44,16 +44,15 @@ class ModelClient:
     """Make one for each event loop."""
 
     def __init__(self, patience: Patience | None = None) -> None:
-        self.http = Http()
-        self.extensions = {"timeout": self.http.timeout.as_dict()}
+        self.transport = Transport()
         self.patience = patience
-        self.windows = Windows(self.http)
+        self.windows = Windows(httpx.AsyncClient(transport=self.transport, trust_env=False))
         self.wires: dict[Endpoint, Wire] = {}
         self.queues: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
 
     async def aclose(self) -> None:
         self.windows.cancel()
-        await self.http.aclose()
+        await self.transport.aclose()
 
     async def context_window(self, endpoint: Endpoint) -> int | None:
         try:
@@ -95,20 +94,17 @@ class ModelClient:
 
     async def _call(self, wire: Wire, request: Request, body: Body, observer: Observer, draft: Draft) -> Reply:
         endpoint = wire.endpoint
-        sent = httpx.Request(
-            "POST", wire.url, headers=wire.headers, content=msgspec.json.encode(body), extensions=self.extensions
-        )
+        sent = httpx.Request("POST", wire.url, headers=wire.headers, stream=httpx.ByteStream(msgspec.json.encode(body)))
         patience = self.patience or (LOCAL if endpoint.free or wire.is_llama_cpp or wire.is_ollama else HOSTED)
         try:
             async with asyncio.timeout(None) as timeout:
                 watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url], request.stream_seconds)
                 try:
-                    response = await self.http.send(sent, stream=True)
+                    response = await self.transport.handle_async_request(sent)
                     try:
                         await _receive(wire, response, draft, observer, watchdog)
                     finally:
                         await response.aclose()
-                        del response.stream  # a cycle, which would hold the prompt until the next collection
                 finally:
                     watchdog.timer.cancel()
         except ErrorEvent as event:
@@ -148,6 +144,8 @@ async def _receive(wire: Wire, response: httpx.Response, draft: Draft, observer:
             raise ModelError(Fault.REJECTED, f"{endpoint.name} sent more than {MOST_BYTES >> 20} MB in one reply.")
         if draft.ended:
             watchdog.linger()
+        elif draft.begun and isinstance(chunks, ResponseStream):
+            await chunks.gather()
     if not draft.ended:
         for event in split(b"\n\n"):  # the last event may lack its blank line
             take(event)

@@ -11,11 +11,11 @@ from agents.llm.client import ModelClient
 from agents.llm.errors import Fault, ModelError
 from agents.llm.limits.attempt import Attempt
 from agents.llm.limits.call import Call
+from agents.llm.limits.descriptors import most_connections
 from agents.llm.limits.gate import SHORTEST_SLEEP, Gate
 from agents.llm.limits.health import Health
 from agents.llm.limits.patience import Patience
 from agents.llm.limits.warmup import PromptCache
-from agents.llm.limits.width import most_connections
 from agents.llm.request import Endpoint, LaneName, Prefix, Request
 from agents.steps import Reply, UserMessage
 

@@ -1,54 +1,53 @@
-"""The one HTTP exit for model calls: httpx on aiohttp's connections, which stay cheap at thousands of streams."""
+"""The one HTTP exit for model calls: an httpx transport on aiohttp, which stays cheap at thousands of streams."""
 
 import asyncio
 import ipaddress
 import urllib.request
+from collections.abc import AsyncIterator
 
 import aiohttp
 import httpx
-from httpx_aiohttp import AiohttpTransport
+import yarl
 
 CONNECT_TIMEOUT = 30
 KEEP_ALIVE = 30
 MOST_BYTES = 64 * 2**20  # of one response; a reply of 128,000 tokens takes about 40 MB as events
 HANDSHAKE_GAP = 0.004  # a TLS handshake takes about 2 ms of the loop, and a thousand at once would stall it
+GATHER_PER_STREAM, SHORTEST_GATHER, LONGEST_GATHER = 0.0005, 0.02, 0.5  # seconds
 
 
-class Http(httpx.AsyncClient):
-    def __init__(self) -> None:
-        super().__init__(transport=Routes(), trust_env=False, timeout=httpx.Timeout(None, connect=CONNECT_TIMEOUT))
-        self._cookies = NoCookies()
-
-
-class NoCookies(httpx.Cookies):
-    def extract_cookies(self, response: httpx.Response) -> None:
-        """Model APIs need none, and looking for them is a large part of a call's cost."""
-
-
-class Routes(httpx.AsyncBaseTransport):
+class Transport(httpx.AsyncBaseTransport):
     """An uncapped pool for each server, reached through the proxy that the environment names for it."""
 
     def __init__(self) -> None:
-        self.pools: dict[tuple[str, str, int | None], AiohttpTransport] = {}
+        self.pools: dict[yarl.URL, aiohttp.ClientSession] = {}
+        self.streams = 0  # responses that are open
         self.next_handshake = 0.0
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
-        origin = url.scheme, url.host, url.port
-        if origin not in self.pools:
-            self.pools[origin] = self.pool_for(url)
-        return await self.pools[origin].handle_async_request(request)
+        url = yarl.URL(str(request.url), encoded=True)
+        if (origin := url.origin()) not in self.pools:
+            self.pools[origin] = self.pool_for(origin)
+        response = await self.pools[origin].request(
+            request.method, url, headers=request.headers.multi_items(), data=request.read(), allow_redirects=False
+        )
+        return httpx.Response(response.status, headers=response.raw_headers, stream=ResponseStream(self, response))
 
-    def pool_for(self, url: httpx.URL) -> AiohttpTransport:
-        proxy, traces = proxy_for(url), []
-        secure = url.scheme == "https" or (proxy is not None and proxy.url.scheme == "https")
+    def pool_for(self, origin: yarl.URL) -> aiohttp.ClientSession:
+        proxy, traces = proxy_for(origin), []
+        secure = origin.scheme == "https" or (proxy is not None and proxy.scheme == "https")
         context = httpx.create_ssl_context(verify=secure)  # loading the authorities takes a while
         if secure:
             traces.append(aiohttp.TraceConfig())
             traces[0].on_connection_create_start.append(self.pace_handshake)
-        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=context)
-        session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar(), trace_configs=traces)
-        return AiohttpTransport(verify=context, proxy=proxy, client=session)
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE, ssl=context),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(connect=CONNECT_TIMEOUT),
+            auto_decompress=False,
+            trace_configs=traces,
+            proxy=proxy,
+        )
 
     async def pace_handshake(self, *_: object) -> None:
         now = asyncio.get_running_loop().time()
@@ -58,7 +57,41 @@ class Routes(httpx.AsyncBaseTransport):
 
     async def aclose(self) -> None:
         for pool in self.pools.values():
-            await pool.aclose()
+            await pool.close()
+
+
+class ResponseStream(httpx.AsyncByteStream):
+    def __init__(self, transport: Transport, response: aiohttp.ClientResponse) -> None:
+        self.transport, self.response, self.body = transport, response, response.content
+        self.gathered: asyncio.Future[None] | None = None
+        self.body.on_eof(self.wake)
+        transport.streams += 1
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while chunk := await self.body.readany():
+            yield chunk
+
+    async def gather(self) -> None:
+        """Let chunks pile up, for longer the more streams are open, but not past the end of the response.
+
+        Waking a reader costs several times what parsing its chunk does.
+        """
+        seconds = min(self.transport.streams * GATHER_PER_STREAM, LONGEST_GATHER)
+        if seconds >= SHORTEST_GATHER and not self.body.is_eof():
+            loop = asyncio.get_running_loop()
+            self.gathered, timer = loop.create_future(), loop.call_later(seconds, self.wake)
+            try:
+                await self.gathered
+            finally:
+                timer.cancel()
+
+    def wake(self) -> None:
+        if self.gathered and not self.gathered.done():
+            self.gathered.set_result(None)
+
+    async def aclose(self) -> None:
+        self.transport.streams -= 1
+        self.response.release()
 
 
 async def whole_body(response: httpx.Response) -> bytes:
@@ -70,8 +103,8 @@ async def whole_body(response: httpx.Response) -> bytes:
     return bytes(body)
 
 
-def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    if _is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+def proxy_for(url: yarl.URL) -> yarl.URL | None:
+    if _is_loopback(url.host or "") or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
         return None
     proxies = urllib.request.getproxies()
     if not (address := proxies.get(url.scheme) or proxies.get("all")):
@@ -80,7 +113,7 @@ def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
         address = f"http://{address}"
     if not address.startswith(("http://", "https://")):
         raise httpx.UnsupportedProtocol("only HTTP proxies are supported; set HTTPS_PROXY to one")
-    return httpx.Proxy(address)
+    return yarl.URL(address)
 
 
 def _is_loopback(host: str) -> bool:

@@ -43,7 +43,9 @@ class Wire(ABC):
         if not (key.isascii() and key.isprintable()):
             raise ModelError(Fault.UNUSABLE, f"The API key of {endpoint.name} has stray characters. Enter it again.")
         common = {"content-type": "application/json", "accept-encoding": "identity", "user-agent": "hydra-swarm"}
-        self.headers = httpx.Headers({"host": self.url.netloc.decode()} | common | self.own_headers(key))
+        self.headers = httpx.Headers(common | self.own_headers(key))
+        if self.url.userinfo and "authorization" in self.headers:
+            raise ModelError(Fault.UNUSABLE, f"{endpoint.name} has a key, and a password in its base URL. Keep one.")
         self.refused: set[str] = set()
         self.output_cap: int | None = None
         self.is_llama_cpp = self.is_ollama = False

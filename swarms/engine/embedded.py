@@ -94,7 +94,7 @@ def _launch(*, alone: bool) -> "Engine":
 def _tune_process() -> None:
     sys.setswitchinterval(0.001)  # pages and writes get their turn while the loop is busy
     gc.freeze()
-    gc.set_threshold(50_000, 20, 20)  # a swarm allocates a great deal that is never garbage
+    gc.set_threshold(400_000, 20, 20)  # agents leave no cycles, yet each pass over a thousand stalls them for 50 ms
 
 
 def _start_celery() -> None:

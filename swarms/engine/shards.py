@@ -120,6 +120,7 @@ async def work_on_shard(claim: Claim) -> hooks.Closing:
                 for row in rows:
                     await seats.take()
                     agents.create_task(shard.fill(row)).add_done_callback(seats.release)
+                    await asyncio.sleep(0)  # so that the first requests do not wait for the last agent's set-up
             if len(rows) < swarm.size and not swarm.on_trial:
                 await claim.transact(lambda mission: open_shards(swarm, 1))
     except ExceptionGroup as group:

@@ -96,6 +96,6 @@ def test_it_starts_narrow_again_after_a_rest():
 def test_connections_stay_within_the_open_file_limit(hard, connections):
     code = (
         f"import resource; resource.setrlimit({resource.RLIMIT_NOFILE}, (64, {hard}));"
-        "from agents.llm.limits.width import most_connections; print(most_connections())"
+        "from agents.llm.limits.descriptors import most_connections; print(most_connections())"
     )
     assert int(subprocess.check_output([sys.executable, "-c", code])) == connections

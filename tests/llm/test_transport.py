@@ -3,8 +3,8 @@ import ssl
 from datetime import UTC, datetime
 from ipaddress import ip_address
 
-import httpx
 import pytest
+import yarl
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
@@ -13,7 +13,7 @@ from agents.llm import transport
 from agents.llm.client import WIRES
 from agents.llm.errors import Fault, ModelError
 from agents.llm.request import Endpoint
-from tests.support.simulator import Simulator
+from tests.support.simulator import Simulator, fail, raw, say
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +65,7 @@ async def test_a_call_goes_through_the_proxy_in_the_environment(ask, simulator, 
 def test_loopback_and_no_proxy_hosts_go_direct(monkeypatch, url, proxied):
     monkeypatch.setenv("ALL_PROXY", "proxy.invalid:3128")
     monkeypatch.setenv("NO_PROXY", ".corp.invalid")
-    assert (transport.proxy_for(httpx.URL(url)) is not None) is proxied
+    assert (transport.proxy_for(yarl.URL(url)) is not None) is proxied
 
 
 @pytest.mark.parametrize(
@@ -79,3 +79,31 @@ def test_loopback_and_no_proxy_hosts_go_direct(monkeypatch, url, proxied):
 def test_addresses_and_keys_are_formed_as_the_vendors_expect(dialect, base_url, url, key_header):
     wire = WIRES[dialect](Endpoint("p", "m", dialect, base_url, " key\n"))
     assert (wire.url, wire.headers[key_header].split()[-1]) == (url, "key")
+
+
+async def test_a_password_in_the_base_url_is_sent_unless_there_is_a_key_too(ask, simulator):
+    base_url = simulator.url.replace("//", "//user:word@") + "/v1"
+    await ask(to=simulator.endpoint(base_url=base_url, api_key=""))
+    assert simulator.requests[0].headers["authorization"] == "Basic dXNlcjp3b3Jk"
+    with pytest.raises(ModelError, match="Keep one"):
+        await ask(to=simulator.endpoint(base_url=base_url))
+
+
+async def test_gathered_chunks_come_together_as_soon_as_the_response_ends(ask, simulator, monkeypatch):
+    monkeypatch.setattr(transport, "GATHER_PER_STREAM", 3600)
+    monkeypatch.setattr(transport, "LONGEST_GATHER", 3600)
+    one, two, three = ({"choices": [{"delta": {"content": text}}]} for text in "abc")
+    simulator.play(raw(one, 0.2, two, 0.2, three, "[DONE]"))
+    live, seen = [], set()
+    reply = asyncio.create_task(ask(live=live))
+    while not reply.done():
+        seen.add("".join(live))
+        await asyncio.sleep(0.005)
+    assert (reply.result().text, seen - {"", "abc"}) == ("abc", {"a"})
+
+
+async def test_no_stream_stays_counted_once_its_call_is_over(ask, model_client, simulator):
+    simulator.play(say("Fine."), fail(500, "Boom"))
+    await asyncio.gather(ask(), ask(), return_exceptions=True)
+    await model_client.context_window(simulator.endpoint())
+    assert model_client.transport.streams == 0

@@ -5,7 +5,6 @@ experiment: measure some calls, narrow the lane, and measure again. If that did 
 and the delay counts as normal from then on.
 """
 
-import sys
 from bisect import bisect
 from collections import deque
 from dataclasses import dataclass, field
@@ -18,20 +17,6 @@ SLACK_SECONDS = 0.2
 OVERTAKING_SECONDS = 0.05  # calls sent closer together than this may reach the server in any order
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 8, 128
 SMOOTHING = 0.25
-
-
-def most_connections() -> int:
-    """Raises the open-file limit as far as is useful and allowed, and leaves half of it for everything else."""
-    if sys.platform == "win32":
-        return WIDEST
-    import resource
-
-    wanted = 8 * WIDEST
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < wanted:
-        soft = wanted if hard < 0 else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-    return soft // 2 if soft > 0 else sys.maxsize
 
 
 @dataclass
