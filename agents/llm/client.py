@@ -22,7 +22,7 @@ from agents.llm.transport import MOST_BYTES, ResponseStream, Transport, whole_bo
 from agents.llm.watchdog import HOSTED, LOCAL, Patience, ServerQueue, Watchdog
 from agents.llm.windows import Windows
 from agents.llm.wire import Body, Wire
-from agents.steps import Reply, Timing
+from agents.steps import Reply, Timing, Usage
 
 WIRES: dict[Dialect, type[Wire]] = {"openai": ChatWire, "anthropic": MessagesWire}
 ROOM_TO_REPLY = 128  # tokens
@@ -33,11 +33,16 @@ class Observer(Protocol):
 
     def on_first_token(self) -> None: ...
 
+    def on_lost(self, usage: Usage) -> None:
+        """The model had begun a reply, which will be billed although nothing came of it."""
+
 
 class Unobserved:
     def on_headers(self, status: int, headers: Mapping[str, str]) -> None: ...
 
     def on_first_token(self) -> None: ...
+
+    def on_lost(self, usage: Usage) -> None: ...
 
 
 class ModelClient:
@@ -64,10 +69,12 @@ class ModelClient:
         """Call the model once, appending what it writes to `live`. Only a refused parameter is tried again."""
         wire, shown = self._wire(endpoint), len(live)
         while True:
+            draft, reply = wire.draft(live), None
             try:
                 self._check_fit(wire, request)
                 body = wire.body(request)
-                return await self._call(wire, request, body, observer, wire.draft(live))
+                reply = await self._call(wire, request, body, observer, draft)
+                return reply
             except UnicodeEncodeError:
                 raise ModelError(Fault.REJECTED, "The prompt holds text that is not valid Unicode.") from None
             except ModelError as error:
@@ -76,6 +83,9 @@ class ModelClient:
                     self.windows.doubt(wire)
                 if not (isinstance(error, Refused) and wire.adapt(body, error.detail)):
                     raise
+            finally:
+                if draft.begun and not reply:
+                    observer.on_lost(draft.usage(request))
 
     def _wire(self, endpoint: Endpoint) -> Wire:
         if (wire := self.wires.get(endpoint)) is None:

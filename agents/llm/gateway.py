@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from math import inf
 from typing import Any, NamedTuple
 
@@ -20,6 +22,9 @@ from agents.llm.request import Endpoint, LaneName, Prefix, Request
 from agents.steps import Reply, UserMessage
 
 PROBE = Request(Prefix("Answer in one word."), (UserMessage("Are you there?"),), max_output_tokens=16)
+
+# Entered around each attempt at a request, since each may be billed.
+Payer = Callable[[Call], AbstractAsyncContextManager[object]]
 
 
 class Route(NamedTuple):
@@ -50,7 +55,15 @@ class Gateway:
 
             self._fleet = Fleet(redis_url)
 
-    async def complete(self, endpoint: Endpoint, request: Request, lane: LaneName, flow: str, live: list[str]) -> Reply:
+    async def complete(
+        self,
+        endpoint: Endpoint,
+        request: Request,
+        lane: LaneName,
+        flow: str,
+        live: list[str],
+        paying: Payer = nullcontext,
+    ) -> Reply:
         """Never raises THROTTLED; raises TRANSIENT only if other requests work, and UNUSABLE if none does."""
         gate, health, cache = self._route(endpoint)
         patience, clock = self.patience, asyncio.get_running_loop().time
@@ -65,7 +78,8 @@ class Gateway:
         while True:
             call = Call(endpoint, request, lane == "fast")
             try:
-                reply = await Attempt(call, gate, health, entry).run(self.client, flow, live)
+                async with paying(call):
+                    reply = await Attempt(call, gate, health, entry).run(self.client, flow, live)
                 return replace(reply, timing=replace(reply.timing, started=started, queued=call.sent_at - began))
             except ModelError as error:
                 live.clear()

@@ -34,7 +34,7 @@ class Batch:
     effort: defaultdict[str, float] = field(default_factory=lambda: defaultdict(int))  # by column of `Effort`
 
     def __bool__(self) -> bool:
-        return bool(self.runs or self.cells or self.usage)
+        return bool(self.runs or self.cells or self.usage or self.spent)
 
     def store(self, mission: Mission, swarm: Swarm | None, gauges: list[dict[str, Any]]) -> None:
         bulk.insert(Run, RUN_IDENTITY + RUN_PROGRESS, self.runs.values(), overwrite=RUN_PROGRESS)
@@ -45,7 +45,9 @@ class Batch:
         if swarm and self.runs:
             self._add_effort(swarm)
         if self.usage:
-            self._charge(mission, swarm)
+            self._add_usage(mission, swarm)
+        if self.spent:
+            bulk.increase(Budget, mission.budget_id, {f"spent_{unit}": amount for unit, amount in self.spent.items()})
         for run_id, steps in self.grown.items():
             emit(mission.pk, "step", run=run_id, steps=steps)
         if self.cells or self.usage:
@@ -59,14 +61,12 @@ class Batch:
         if self.effort:
             bulk.increase(Swarm, swarm.pk, self.effort)
 
-    def _charge(self, mission: Mission, swarm: Swarm | None) -> None:
+    def _add_usage(self, mission: Mission, swarm: Swarm | None) -> None:
         usage = dict(zip(USAGE_COLUMNS, map(sum, zip(*self.usage, strict=True)), strict=True))
         for column, total in zip(usage, bulk.increase(Mission, mission.pk, usage), strict=True):
             setattr(mission, column, total)
         if swarm:
             bulk.increase(Swarm, swarm.pk, usage)
-        if self.spent:
-            bulk.increase(Budget, mission.budget_id, {f"spent_{unit}": amount for unit, amount in self.spent.items()})
 
 
 def store_steps(run_id: str, steps: Sequence[Step], first_number: int = 0) -> None:

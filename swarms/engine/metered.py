@@ -1,9 +1,12 @@
 """Model calls that are paid for from a mission's budget."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from agents.llm.errors import Fault, ModelError
-from agents.llm.prices import price_for
+from agents.llm.limits.call import Call
+from agents.llm.prices import cost_of, price_for
 from agents.llm.request import Endpoint, LaneName, Request
 from agents.llm.tokens import most_tokens
 from agents.steps import Reply
@@ -19,21 +22,29 @@ class MeteredModel:
     lane: LaneName
 
     async def __call__(self, request: Request, live: list[str]) -> Reply:
-        claim, price = self.claim, self.endpoint.price
-        purse, worst, spent = claim.purses["usd" if price else "tokens"], self._worst_case(request), 0.0
-        await purse.reserve(worst)
+        claim = self.claim
         try:
-            reply = await claim.engine.gateway.complete(self.endpoint, request, self.lane, claim.job.mission_id, live)
-            if not self.endpoint.free:
-                spent = (reply.cost_usd or 0) if price else reply.usage.total
-            claim.batch.usage.append(usage_row(reply))
-            return reply
+            complete = claim.engine.gateway.complete
+            reply = await complete(self.endpoint, request, self.lane, claim.job.mission_id, live, self._paying)
         except ModelError as error:
             if error.fault is Fault.UNUSABLE:
                 raise Pause(Mission.Pause.PROVIDER, str(error)) from None
             raise
         finally:
             live.clear()
+        claim.batch.usage.append(usage_row(reply))
+        return reply
+
+    @asynccontextmanager
+    async def _paying(self, call: Call) -> AsyncIterator[None]:
+        price = self.endpoint.price
+        purse, worst, spent = self.claim.purses["usd" if price else "tokens"], self._worst_case(call.request), 0.0
+        await purse.reserve(worst)
+        try:
+            yield
+        finally:
+            if call.used and not self.endpoint.free:
+                spent = cost_of(call.used, price) if price else call.used.total
             purse.settle(worst, spent)
 
     def _worst_case(self, request: Request) -> float:

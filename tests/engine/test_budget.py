@@ -3,7 +3,7 @@ import pytest
 from agents.errors import Refusal
 from agents.heads.head import Head
 from swarms.missions import control
-from tests.support.simulator import call
+from tests.support.simulator import call, raw
 
 # gpt-4o-mini charges $0.60 a million for output, so each of these replies costs a little over $0.0024.
 LONG_REPORT = call("report", summary="Seen.").using(output_tokens=4096)
@@ -59,3 +59,23 @@ def test_tokens_are_the_budget_where_the_price_is_unknown(engine, simulator):
 def test_a_budget_is_a_number_above_zero(engine, amount):
     with pytest.raises(Refusal, match="above zero"):
         engine.launch(budget_usd=amount)
+
+
+def test_replies_that_break_off_are_paid_for_and_stop_at_the_cap(engine, simulator):
+    written = {"choices": [{"delta": {"content": "word" * 4096}}]}
+    simulator.play(raw(written, 0.05, drop=True))
+
+    mission = engine.map(TARGETS[:4], head=BARE, budget_usd=0.02)
+
+    assert (mission.paused_for, mission.calls) == ("budget", 0)
+    assert len(simulator.requests) * 0.0024 < mission.budget.spent_usd <= 0.02
+
+
+def test_a_reply_that_a_pause_cuts_off_is_paid_for(engine, simulator):
+    simulator.play(raw({"choices": [{"delta": {"content": "word" * 4096}}]}, 60))
+    mission = engine.launch(head=BARE)
+    engine.until(lambda: any(run.live for claim in [*engine.running.working] for run in [*claim.journals.values()]))
+
+    control.pause(mission)
+
+    assert 0.0024 < engine.wait(mission).budget.spent_usd < 0.003

@@ -10,7 +10,7 @@ from agents.llm.limits.gate import Gate
 from agents.llm.limits.headers import read_allowances
 from agents.llm.limits.health import Health
 from agents.llm.limits.warmup import CacheEntry
-from agents.steps import Reply
+from agents.steps import Reply, Usage
 
 GROWTH_AHEAD = 4  # the lane grows to this many times the demand, which in turn follows the lane
 
@@ -68,8 +68,12 @@ class Attempt:
             gate.resize()
             gate.dispatch()
 
+    def on_lost(self, usage: Usage) -> None:
+        self.call.used = usage
+
     def _succeeded(self, reply: Reply) -> None:
         call, now = self.call, self._clock()
+        call.used = reply.usage
         self._gate.rate.settle(call, reply.usage, now)
         self._health.succeeded(call)
         if not call.fast:

@@ -5,6 +5,7 @@ from agents.llm.limits.bucket import Bucket
 from agents.llm.limits.headers import Allowance
 from agents.llm.request import Endpoint, Request
 from agents.llm.tokens import estimate_tokens
+from agents.steps import Usage
 
 
 @dataclass(eq=False)
@@ -20,6 +21,7 @@ class Call:
     paced: bool = False  # the pacer was holding calls back at the time
     retry_at: float = 0  # when it may be tried again, if it was throttled
     marks: dict[Bucket, tuple[float, float]] = field(default_factory=dict)  # the mark and cost in each bucket
+    used: Usage | None = None  # what the provider will bill, even if the reply was lost
     allowances: dict[str, Allowance] = field(default_factory=dict)  # what its response said
 
     @cached_property
