@@ -100,7 +100,8 @@ class Claim:
 
     def _renew(self, batch: Batch) -> None:
         spent = {f"escrow_{unit}": F(f"escrow_{unit}") - amount for unit, amount in batch.spent.items()}
-        if not Job.objects.filter(pk=self.job.pk, token=self.job.token).update(due=jobs.lease_end(), **spent):
+        changes = {"due": jobs.lease_end(), **spent} | ({"crashes": 0} if batch.steps else {})
+        if not Job.objects.filter(pk=self.job.pk, token=self.job.token).update(**changes):
             raise ClaimLost
 
 

@@ -23,6 +23,7 @@ Handler = Callable[["Claim"], Awaitable["Closing | Wait"]]
 JOB_KINDS: dict[str, str] = {
     "run": "swarms.engine.runs.work_on_run",
     "map": "swarms.engine.runs.work_on_map",
+    "stop": "swarms.engine.runs.finish_stop",
     "shard": "swarms.engine.shards.work_on_shard",
 }
 

@@ -80,6 +80,11 @@ def _close_coordinator(result: Result, history: list[Step], ending: Ending) -> N
     close_on_quorum(swarm)
 
 
+async def finish_stop(claim: Claim) -> hooks.Closing:
+    """Reached only if whoever stopped the mission died halfway."""
+    return partial(end_mission, status=Status.CANCELLED)
+
+
 async def work_on_map(claim: Claim) -> hooks.Closing:
     return _close_map
 

@@ -7,13 +7,20 @@ from pathlib import Path
 
 from django.db.models import Q
 
+from agents.errors import Interruption
 from swarms.engine import jobs
 from swarms.engine.events import emit
-from swarms.engine.lifecycle import set_status
+from swarms.engine.lifecycle import Pause, set_status
+from swarms.engine.settling import settle
 from swarms.engine.transactions import locked
 from swarms.models import Job, Mission, Watch
 
 CLAIMS_PER_SWEEP = 20
+MOST_CRASHES = 10
+KEEPS_CRASHING = (
+    f"{MOST_CRASHES} workers in a row were lost on the same step, which may be what kills them. "
+    "Check their logs and memory, then resume."
+)
 
 
 @dataclass(frozen=True)
@@ -75,9 +82,12 @@ def expire_all() -> None:
 
 
 def _expire(mission_id: str, job_id: int) -> None:
-    with locked(mission_id):
-        if job := Job.objects.filter(pk=job_id, state=Job.State.RUNNING, due__lt=time.time()).first():
-            jobs.hand_back(job)
+    with locked(mission_id) as mission:
+        if not (job := Job.objects.filter(pk=job_id, state=Job.State.RUNNING, due__lt=time.time()).first()):
+            return
+        job.crashes = (job.crashes + 1) % MOST_CRASHES
+        job.save(update_fields=["crashes"])
+        settle(job, Interruption() if job.crashes else Pause(Mission.Pause.CRASHES, KEEPS_CRASHING), mission)
 
 
 def _is_here(folder: str) -> bool:

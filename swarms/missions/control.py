@@ -21,7 +21,11 @@ RETRYABLE = Q(status__in=("failed", "incomplete", "cancelled")) & ~Q(cause__in=(
 def stop(mission: Mission) -> None:
     """End it now. Finished rows stay."""
     with locked(mission.pk) as mission:  # apart, so that no agent works on while a large swarm's digest is made
+        if not mission.is_live:
+            return
         jobs.retire(mission.jobs.filter(kind="shard", afterwards=False))
+        in_case_of_crash = {"state": Job.State.QUEUED, "due": jobs.lease_end()}
+        Job.objects.update_or_create(in_case_of_crash, mission=mission, kind="stop", key=f"{mission.pk}:stop")
     with locked(mission.pk) as mission:
         end_mission(mission, Status.CANCELLED)
 

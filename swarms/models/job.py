@@ -24,6 +24,7 @@ class Job(models.Model):
     woken = models.BooleanField(default=False)  # while it ran, so it must not go to sleep
     token = models.PositiveIntegerField(default=0)  # the fence: each claim raises it, and each write checks it
     worker = models.CharField(max_length=200, blank=True)
+    crashes = models.PositiveIntegerField(default=0)  # workers lost since it last stored a step
     due = models.FloatField(default=0)  # Unix time at which the sweeper steps in
     escrow_usd = models.FloatField(default=0)  # budget that its worker may spend without asking again
     escrow_tokens = models.FloatField(default=0)

@@ -62,6 +62,7 @@ class Mission(Metered):
         BUDGET = "budget"
         TRIAL = "trial"
         PROVIDER = "provider"
+        CRASHES = "crashes"
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     LIVE = (*ACTIVE, Status.PAUSED)

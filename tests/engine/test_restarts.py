@@ -1,16 +1,19 @@
 """Leases, the fence, and carrying on from stored steps. Real crashes are in tests/fleet."""
 
 import asyncio
+from unittest.mock import Mock
 
+import pytest
 from django.db import connection
 from msgspec import Struct
 
 from agents.heads.head import Authority, Head
 from agents.tools.catalog import TOOLS
 from agents.tools.tool import Output, Rank, tool
-from swarms.engine import hooks, jobs
+from swarms.engine import hooks, jobs, sweep
 from swarms.engine.transactions import locked
-from swarms.models import Job, StoredStep
+from swarms.missions import control
+from swarms.models import Job, Mission, StoredStep
 from tests.support.simulator import call, say
 
 
@@ -102,3 +105,41 @@ def test_a_wrong_statement_fails_the_mission_instead_of_passing_for_an_outage(en
 
     assert mission.status == "failed"
     assert "nowhere" in mission.error
+
+
+def lose_worker():
+    job = Job.objects.get()
+    assert jobs.take(job.pk, "doomed")
+    sweep.expire_all()
+    sweep.sweep((), ())
+
+
+def test_a_step_that_keeps_killing_workers_pauses_its_mission(engine):
+    engine.stop()
+    mission = engine.launch()
+    for _ in range(sweep.MOST_CRASHES - 1):
+        lose_worker()
+    assert Mission.objects.get().status == "queued"
+
+    lose_worker()
+
+    assert engine.wait(mission).paused_for == "crashes"
+    control.resume(mission)
+    lose_worker()
+    engine.start()
+    assert engine.wait(mission).status == "succeeded"
+    assert Job.objects.get().crashes == 0
+
+
+def test_a_stop_whose_caller_dies_halfway_is_finished_by_a_worker(engine, simulator, monkeypatch):
+    simulator.play(lambda asked: asyncio.sleep(60))
+    mission = engine.launch(mode="map", targets=["a", "b"])
+    engine.until(lambda: simulator.requests)
+    monkeypatch.setattr(control, "end_mission", Mock(side_effect=SystemExit))
+
+    with pytest.raises(SystemExit):
+        control.stop(mission)
+
+    mission.jobs.filter(kind="stop").update(due=0)
+    assert engine.wait(mission).status == "cancelled"
+    assert set(mission.swarms.get().results.values_list("status", flat=True)) == {"cancelled"}
