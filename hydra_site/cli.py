@@ -21,12 +21,25 @@ def main() -> None:
         match sys.argv[1:]:
             case [] | ["-h" | "--help"]:
                 list_commands()
+            case ["--version"]:  # which Django would answer with its own
+                print(version())
             case ["test", *arguments]:
                 run_tests(arguments)
             case _:
                 execute_from_command_line()
     except Refusal as refusal:
         sys.exit(str(refusal))
+    except KeyboardInterrupt:  # while it starts
+        sys.exit(130)
+
+
+def version() -> str:
+    import tomllib
+    from importlib import metadata
+
+    if (CHECKOUT / "manage.py").exists():
+        return str(tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"])
+    return metadata.version("hydra-swarm")
 
 
 def list_commands() -> None:

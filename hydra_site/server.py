@@ -2,10 +2,15 @@
 
 import socket
 import threading
+from functools import partial
 
+from daphne import http_protocol
 from daphne.server import Server, twisted_loop
 
 from agents.errors import Refusal
+
+# Django parses forms. Twisted would do so first, on the server's loop, in twelve times an upload's size of memory.
+http_protocol.WebRequest = partial(http_protocol.WebRequest, parsePOSTFormSubmission=False)
 
 
 class Dashboard:

@@ -53,7 +53,7 @@ def objective_within(goal: str, objective: str) -> str:
     return "the mission above, for this target." if objective == goal and len(goal) > LONG_OBJECTIVE else objective
 
 
-def assignment(target: Target, objective: str, span: tuple[int, int] | None = None) -> str:
+def assignment(target: Target, objective: str, span: tuple[int, int] | None = None, source: str = "") -> str:
     """A micro-agent's first message. Its objective comes last, where recall is best."""
     lines = [f"Target: {' '.join(target.name.splitlines())}"]
     if target.cells:
@@ -61,8 +61,8 @@ def assignment(target: Target, objective: str, span: tuple[int, int] | None = No
     if span:
         first, last = span
         lines.append(
-            f"Your part: lines {first} to {last}. Read them all (offset={first}, limit={last - first + 1}) and report "
-            "on them alone. Other agents read the rest."
+            f"Your part: lines {first} to {last} of {_json(source)}. Read them all (offset={first}, "
+            f"limit={last - first + 1}) and report on them alone. Other agents read the rest."
         )
     return "\n".join([*lines, f"Objective: {target.objective or objective}"])
 

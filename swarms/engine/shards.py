@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import logging
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ from swarms.engine.metered import MeteredModel
 from swarms.engine.seats import Seats
 from swarms.engine.spawning import TARGET_COLUMNS, open_shards, run_id_for
 from swarms.engine.transactions import in_database
+from swarms.findings.coverage import file_in_row
 from swarms.findings.merge import merge
 from swarms.findings.report import conclude
 from swarms.findings.values import Finding, Target
@@ -85,7 +87,13 @@ class Shard:
     async def _outline(self, target: Target, context: Context) -> Outline | None:
         if Folder not in context.resources or "read" not in self.agent.toolbox.tools:
             return None
-        return await context.need(Folder).outline(target.name, sizing.part_size(self.agent))
+        folder, part_size = context.need(Folder), sizing.part_size(self.agent)
+        outline = await folder.outline(target.name, part_size)
+        if not outline and (name := file_in_row(target)):
+            with suppress(Refusal):  # the agent may not need that file, so it counts only if it must be split
+                other = await folder.outline(name, part_size)
+                return other if other and len(sizing.parts_of(other, self.agent)) > 1 else None
+        return outline
 
     async def _run(
         self, row: Row, context: Context, outline: Outline | None, part: int = 0, span: sizing.Span | None = None
@@ -95,15 +103,15 @@ class Shard:
         journal = RunJournal(self.claim, run_id, self.swarm.parent_id, row.result_id, "micro", history)
         journal.position = row.position
         journal.record()
+        source = outline.source if outline else ""
         if not history:
             objective = prompts.objective_within(self.setup.mission.goal, self.swarm.objective)
-            journal.append(UserMessage(prompts.assignment(row.target, objective, span)))
+            journal.append(UserMessage(prompts.assignment(row.target, objective, span, source)))
         lease = sizing.lease_for(outline.chars if outline else row.target.size, self.agent)
         agent = dataclasses.replace(self.agent, context=replace(context, run_id=run_id), lease=lease)
         ending = await run_agent(agent, journal)
         assert isinstance(ending, Ending), "a micro-agent has no tool that waits"
         journal.end(ending)
-        source = outline.source if outline else ""
         return conclude(
             history, fields=self.swarm.fields, source=source, span=span, stopped=ending.error, cause=ending.cause
         )

@@ -10,6 +10,7 @@ from agents.errors import Refusal
 from agents.internet.sites import is_address
 from agents.steps import Extent, Reply, Step, ToolCall, ToolMessage, UserMessage
 from agents.tools.schema import decode_arguments
+from swarms.findings.values import Target
 
 FILE_NAME = re.compile(
     r"\.(pdf|docx?|xlsx?|html?|txt|md|csv|json|xml|ya?ml|log|py|ts|go|rs|java)$|^\S+/\S*\.[a-z]\w{0,4}$", re.IGNORECASE
@@ -23,6 +24,12 @@ class Reading(NamedTuple):
     coverage: float | None = None
     blank_pages: tuple[int, ...] = ()
     error: str = ""  # set when every attempt to read the target failed, and nothing could stand in for it
+
+
+def file_in_row(target: Target) -> str:
+    """Where a target's name is only a label, the one other cell of its row that looks like a file."""
+    files = [cell for cell in target.cells.values() if "." in cell and FILE_NAME.search(cell) and not is_address(cell)]
+    return files[0] if len(files) == 1 and not (FILE_NAME.search(target.name) or is_address(target.name)) else ""
 
 
 def reading_of(history: Sequence[Step], source: str, span: tuple[int, int] | None) -> Reading:

@@ -69,21 +69,23 @@ def project_rest(swarm: Swarm) -> Projection | None:
         .order_by("size")
         .values_list("size", "cost", "tokens", "seconds")[:100]
     )
-    sizes = list(swarm.results.filter(status__in=Result.OPEN).values_list("size", flat=True))
+    sizes = dict(swarm.results.filter(status__in=Result.OPEN).order_by().values_list("size").annotate(Count("pk")))
     if not tried or not sizes:
         return None
     cost, tokens, seconds = (_total(sizes, [(row[0], row[column]) for row in tried]) for column in (1, 2, 3))
-    slots = min(settings.HYDRA_HEAVY_SLOTS or LANE_START, len(sizes))
-    return Projection(len(sizes), None if swarm.unpriced_calls else cost, round(tokens), seconds / slots)
+    rest = sum(sizes.values())
+    slots = min(settings.HYDRA_HEAVY_SLOTS or LANE_START, rest)
+    return Projection(rest, None if swarm.unpriced_calls else cost, round(tokens), seconds / slots)
 
 
-def _total(sizes: list[int], samples: list[tuple[int, float]]) -> float:
-    """The sum over `sizes` of the value interpolated between the nearest samples, which are in order of size."""
+def _total(sizes: dict[int, int], samples: list[tuple[int, float]]) -> float:
+    """The sum over rows, counted by size, of the value interpolated between the nearest samples, which are sorted."""
     known = {size: fmean(value for _, value in same) for size, same in groupby(samples, key=itemgetter(0))}
     points = list(known)
     total = 0.0
-    for size in sizes:
+    for size, count in sizes.items():
         index = bisect_left(points, size)
         low, high = points[max(index - 1, 0)], points[min(index, len(points) - 1)]
-        total += known[low] + (known[high] - known[low]) * ((size - low) / (high - low) if high > low else 0)
+        share = (size - low) / (high - low) if high > low else 0
+        total += count * (known[low] + (known[high] - known[low]) * share)
     return total

@@ -9,6 +9,7 @@ from agents.heads.head import Head
 from agents.tools.catalog import TOOLS
 from agents.tools.tool import Output, tool
 from swarms.engine.deploying import Note
+from swarms.findings.values import Target
 from swarms.models import Run, StoredStep
 from tests.support.simulator import call, fail, raw, say
 
@@ -195,7 +196,8 @@ def test_a_parent_does_not_wait_for_a_full_heavy_lane(engine, simulator, files, 
     assert statuses(crowd).count("success") == 0
 
 
-def test_a_large_target_is_split_and_merged(engine, simulator, tmp_path):
+@pytest.mark.parametrize("target", [Target("long.txt"), Target("Acme", cells={"contract": "long.txt"})])
+def test_a_large_target_is_split_and_merged(engine, simulator, tmp_path, target):
     lines = [f"Clause {number}: " + "the parties agree " * 5 for number in range(1, 2501)]
     (tmp_path / "long.txt").write_text("\n".join(lines))
 
@@ -208,7 +210,7 @@ def test_a_large_target_is_split_and_merged(engine, simulator, tmp_path):
 
     simulator.play(model)
 
-    mission = engine.map(["long.txt"], folder=tmp_path, fields=["first:integer"])
+    mission = engine.map([target], folder=tmp_path, fields=["first:integer"])
 
     finding = mission.swarms.get().results.get().finding
     parts = Run.objects.filter(role="micro").count()
