@@ -30,6 +30,9 @@ JOB_KINDS: dict[str, str] = {
 # A worker is putting together a run's or a swarm's agents: add tools, resources or prompt sections.
 PREPARING: list[Callable[["Setup"], None]] = []
 
+# A worker calls these about once an hour, off its loop.
+TIDYING: list[Callable[[], None]] = []
+
 # The rest run under the mission's lock.
 
 # A mission is stored, and none of its work is. Its `head_snapshot` and `options` may still be changed.

@@ -175,7 +175,8 @@ async def _tidy() -> None:
     now = time.time()
     await in_database(Worker.objects.filter(seen__lt=now - TIDY_SECONDS).delete)
     await in_database(Watch.objects.filter(until__lt=now).delete)
-    await in_database(remove_unused_bundles)
+    for tidy in (*hooks.TIDYING, remove_unused_bundles):
+        await in_database(tidy)
 
 
 async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -47,6 +47,14 @@ class MissionQuerySet(models.QuerySet["Mission"]):
         return self.all() if user.is_staff else self.filter(owner=user)
 
 
+class Unhidden(models.Manager["Mission"]):
+    def get_queryset(self) -> models.QuerySet["Mission"]:
+        return super().get_queryset().filter(erase_after=None)
+
+
+MissionManager = Unhidden.from_queryset(MissionQuerySet)
+
+
 class Mission(Metered):
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -92,8 +100,10 @@ class Mission(Metered):
     last_event = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now, db_index=True)
     finished = models.DateTimeField(null=True)
+    erase_after = models.FloatField(null=True)  # Unix time. Set, it hides a deleted mission, or a fork being copied
 
-    objects = MissionQuerySet.as_manager()
+    objects = MissionManager()
+    with_hidden = models.Manager()
 
     class Meta:
         ordering = ["-created"]
