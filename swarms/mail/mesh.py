@@ -4,10 +4,10 @@ from cmath import pi, rect
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q
 
 from swarms.mail.models import Conversation, Mailbox, Member
-from swarms.models import Mission
+from swarms.models import Job, Mission
 
 WIDTH = 720
 RADIUS = 26  # of a head's disc
@@ -18,6 +18,7 @@ MARGIN = 84  # above and below the ring, for names
 class Node:
     mailbox: Mailbox | None  # None for the people who have written
     mission: Mission | None = None  # the live one, else the latest
+    asks: bool = False  # whether that mission waits for a person
     received: int = 0
     unread: int = 0
     at: complex = 0
@@ -26,6 +27,12 @@ class Node:
     @property
     def name(self) -> str:
         return self.mailbox.head_name if self.mailbox else "person"
+
+    @property
+    def status(self) -> str:
+        if self.mission is None:
+            return ""
+        return "waiting" if self.asks and self.mission.status in Mission.ACTIVE else self.mission.status
 
     @property
     def is_live(self) -> bool:
@@ -77,10 +84,9 @@ def mesh_of(conversation: Conversation) -> Mesh:
     # In this order, because mail that arrives between the queries may bring a new mailbox with it.
     flows = conversation.messages.order_by("sender", "mailbox").values_list("sender", "mailbox")
     counted = list(flows.annotate(messages=Count("pk"), unread=Count("pk", filter=Q(read=None))))
-    members = Member.objects.filter(mailbox__conversation=conversation).select_related("mission")
-    by_claim = sorted(members, key=lambda member: (member.mission.is_live, member.pk))
-    missions = {member.mailbox_id: member.mission for member in by_claim}
-    nodes: dict[int | None, Node] = {box.pk: Node(box, missions.get(box.pk)) for box in conversation.mailboxes.all()}
+    missions = _current_missions(conversation)
+    mailboxes = conversation.mailboxes.defer("head_snapshot")
+    nodes: dict[int | None, Node] = {box.pk: Node(box, *missions.get(box.pk, (None, False))) for box in mailboxes}
     arrows = []
     for sender, mailbox, messages, unread in counted:
         nodes[mailbox].received += messages
@@ -88,6 +94,15 @@ def mesh_of(conversation: Conversation) -> Mesh:
         arrows.append(Arrow(nodes.setdefault(sender, Node(None)), nodes[mailbox], messages, unread))
     ring = list(nodes.values())
     return Mesh(ring, arrows, _place(ring))
+
+
+def _current_missions(conversation: Conversation) -> dict[int, tuple[Mission, bool]]:
+    members = Member.objects.filter(mailbox__conversation=conversation)
+    latest = members.values("mailbox").annotate(latest=Max("pk")).values("latest")
+    current = members.filter(Q(pk__in=latest) | Q(mission__status__in=Mission.LIVE)).select_related("mission")
+    questions = Job.objects.filter(mission=OuterRef("mission"), state=Job.State.WAITING, for_person=True)
+    live_last = sorted(current.annotate(asks=Exists(questions)), key=lambda member: member.mission.is_live)
+    return {member.mailbox_id: (member.mission, member.asks) for member in live_last}
 
 
 def _place(ring: list[Node]) -> int:

@@ -27,7 +27,7 @@ def mesh(request: HttpRequest, conversation_id: int | None = None) -> HttpRespon
     drawn = mesh_of(conversation)
     chosen = next((node for node in drawn.heads if node.name == request.GET.get("head")), None)
     mail = chosen.mailbox.messages.all() if chosen and chosen.mailbox else conversation.messages
-    mail = mail.select_related("mailbox", "read_by").reverse()
+    mail = mail.prefetch_related("mailbox", "read_by").reverse()
     context = {
         "conversation": conversation,
         "mesh": drawn,

@@ -10,7 +10,7 @@ from swarms.mail.models import Conversation, Mailbox, Message
 from swarms.missions.deletion import delete_mission
 from tests.support.browser import assert_accessible
 from tests.support.mail import by_name, mail, quiet, team
-from tests.support.simulator import say
+from tests.support.simulator import call, say
 from tests.support.web import signed_in_as
 
 DONE = say("Done.")
@@ -95,3 +95,15 @@ def test_a_person_watches_a_conversation_writes_to_it_and_stops_it(pair, engine,
     page.goto(mission.get_absolute_url())
     page.get_by_role("link", name="Open the mesh").click()
     expect(page.get_by_role("heading", name="Mailboxes")).to_be_visible()
+
+
+def test_a_head_that_awaits_approval_is_shown_as_waiting(engine, simulator, head_files, admin_client, tmp_path):
+    head_files.user(team("scout", "analyst", scout={"tools": ["dispatch_message", "write"]}, analyst={"tools": []}))
+    simulator.play(by_name(scout=[mail("analyst"), call("write", path="a", content="A")], analyst=[DONE]))
+    mission = engine.launch(head="scout", folder=tmp_path)
+    engine.until(mission.jobs.filter(for_person=True).exists)
+    engine.wait(mission.later_relatives().get())
+
+    assert [node.status for node in mesh_of(Conversation.objects.get()).nodes] == ["waiting", "succeeded"]
+    for url in ("/mesh/", f"/missions/{mission.pk}/conversation/"):
+        assert "Waiting" in (text := admin_client.get(url, follow=True).text) and "Running" not in text
