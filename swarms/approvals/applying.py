@@ -24,7 +24,8 @@ class Selection(Struct):
 
 
 async def _diff(context: Context, selection: Selection) -> str:
-    return (await _plan(context, selection))[0].diff()
+    plan, _ = await _plan(context, selection)
+    return await asyncio.to_thread(plan.diff)
 
 
 @tool(Selection, level="mutate", rank=Rank.DELEGATE, preview=_diff, timeout=600)
@@ -33,7 +34,7 @@ async def apply_changes(context: Context, selection: Selection) -> Output:
     plan, conflicts = await _plan(context, selection)
     await asyncio.to_thread(proposals.apply, context.need(Folder), plan)
     done = f"Applied {len(plan.accepted)} proposals to {len(plan.changes)} files."
-    return Output(f"{done}\n{conflicts}".strip(), data={"diff": plan.diff()})
+    return Output(f"{done}\n{conflicts}".strip(), data={"diff": await asyncio.to_thread(plan.diff)})
 
 
 async def _plan(context: Context, selection: Selection) -> tuple[proposals.Plan, str]:

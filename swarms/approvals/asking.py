@@ -1,6 +1,6 @@
 """The engine's side: turning a call that needs a person into a stored question, and reading the answer."""
 
-import re
+import asyncio
 import unicodedata
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Status = Approval.Status
 MAX_PREVIEW = 1_000_000
+HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")  # controls, formats, surrogates and separators
 
 
 def let_it_ask(setup: "Setup") -> None:
@@ -37,7 +38,7 @@ async def ask_person(invocation: Invocation) -> Wait | None:
         preview = msgspec.json.format(msgspec.json.encode(invocation.arguments)).decode()
     if len(preview) > MAX_PREVIEW:
         raise Refusal("This change is too large for a person to review. Make it in smaller steps.")
-    shown = visible(preview.replace("\r\n", "\n"))
+    shown = await asyncio.to_thread(visible, preview.replace("\r\n", "\n"))
     approval = await context.need(Claim).transact(partial(_approval_for, invocation, shown))
     if approval.status == Status.DENIED:
         raise Refusal(f"A person denied this call. {approval.reason}".strip())
@@ -93,9 +94,5 @@ def _effect(preview: str) -> list[str]:
 
 def visible(text: str) -> str:
     """Spell out the characters that could hide or reorder part of a command."""
-
-    def spell(match: re.Match[str]) -> str:
-        hidden = unicodedata.category(match[0]) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        return match[0].encode("unicode_escape").decode() if hidden else match[0]
-
-    return re.sub(r"[^\n\t -~]", spell, text)
+    hidden = (char for char in set(text) - {"\n", "\t"} if unicodedata.category(char) in HIDDEN_CATEGORIES)
+    return text.translate({ord(char): char.encode("unicode_escape").decode() for char in hidden})

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from swarms.models import Mission, Run
@@ -58,6 +59,5 @@ class Approval(models.Model):
     def __str__(self) -> str:
         return f"{self.head_name} wants to call {self.tool}"
 
-    @property
-    def is_diff(self) -> bool:
-        return self.preview.startswith("--- ")
+    def get_absolute_url(self) -> str:
+        return reverse("approvals:one", args=[self.pk])

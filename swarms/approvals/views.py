@@ -1,45 +1,64 @@
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from django.core.paginator import Paginator
+from django.db.models import F, QuerySet
+from django.db.models.functions import Left, Length
+from django.db.models.lookups import GreaterThan
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from agents.errors import Refusal
 from swarms.approvals.deciding import Verdict, decide
 from swarms.approvals.models import Approval
+from swarms.models import Mission
 from swarms.web.access import may_control, toast, user_of, visible_mission
 
 SHOWN = 25
+PENDING_LENGTH, DECIDED_LENGTH = 20_000, 2000  # of a preview in a list; a longer one is whole on a page of its own
 
 
 def inbox(request: HttpRequest) -> HttpResponse:
     approvals = Approval.objects.for_user(user_of(request)).select_related("mission")
-    log = Paginator(approvals.exclude(status=Approval.Status.PENDING).order_by("-pk"), SHOWN)
-    context = {
-        "pending": approvals.pending()[:SHOWN],
-        "page": log.get_page(request.GET.get("page")),
-        "may_decide": True,
-    }
-    return render(
-        request, "approvals/lists.html" if "HX-Request" in request.headers else "approvals/inbox.html", context
-    )
+    decided = _abridged(approvals.exclude(status=Approval.Status.PENDING).order_by("-pk"), DECIDED_LENGTH)
+    context = {"page": Paginator(decided, SHOWN).get_page(request.GET.get("page")), "may_decide": True}
+    template = "approvals/lists.html" if "HX-Request" in request.headers else "approvals/inbox.html"
+    return render(request, template, context | _first(approvals.pending()))
 
 
 def panel(request: HttpRequest, mission_id: str) -> HttpResponse:
-    pending = Approval.objects.pending().filter(mission=visible_mission(request, mission_id))[:SHOWN]
-    may_decide = bool(pending) and may_control(request, pending[0].mission)
-    return render(request, "approvals/pending.html", {"pending": pending, "may_decide": may_decide, "on_mission": True})
+    mission = visible_mission(request, mission_id)
+    context = _first(Approval.objects.pending().filter(mission=mission))
+    may_decide = context["pending"] and may_control(request, mission)
+    return render(request, "approvals/pending.html", context | {"may_decide": may_decide, "on_mission": True})
 
 
-@require_POST
-def answer(request: HttpRequest, approval_id: int) -> HttpResponse:
-    user, verdict = user_of(request), request.POST.get("verdict")
-    approval = get_object_or_404(Approval.objects.for_user(user), pk=approval_id)
-    if verdict not in get_args(Verdict):
+def one(request: HttpRequest, approval_id: int) -> HttpResponse:
+    if request.method == "POST":
+        return _answer(request, get_object_or_404(Approval.objects.for_user(user_of(request)), pk=approval_id))
+    visible = Approval.objects.filter(mission__in=Mission.objects.visible_to(user_of(request)))
+    approval = get_object_or_404(visible.annotate(shown=F("preview")), pk=approval_id)
+    context = {"approval": approval, "may_decide": may_control(request, approval.mission)}
+    return render(request, "approvals/one.html", context)
+
+
+def _answer(request: HttpRequest, approval: Approval) -> HttpResponse:
+    if (verdict := request.POST.get("verdict")) not in get_args(Verdict):
         return HttpResponseBadRequest("The verdict is approve, allow or deny.")
     try:
-        decide(approval, user, cast(Verdict, verdict), request.POST.get("reason", ""))
+        decide(approval, user_of(request), cast(Verdict, verdict), request.POST.get("reason", ""))
     except Refusal as refusal:
         return toast(str(refusal), "bad")
+    if "alone" in request.POST:
+        return HttpResponseClientRedirect(approval.mission.get_absolute_url())
     return toast("Denied" if verdict == "deny" else "Approved")
+
+
+def _first(pending: QuerySet[Approval]) -> dict[str, Any]:
+    first = list(_abridged(pending, PENDING_LENGTH)[:SHOWN])
+    return {"pending": first, "more": first and pending.count() - len(first)}
+
+
+def _abridged(approvals: QuerySet[Approval], length: int) -> QuerySet[Approval]:
+    is_cut = GreaterThan(Length("preview"), length)
+    return approvals.defer("preview").annotate(shown=Left("preview", length), is_cut=is_cut)

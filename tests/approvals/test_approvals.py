@@ -4,9 +4,11 @@ from agents.errors import Refusal
 from agents.heads.head import Authority, Head
 from swarms.approvals.deciding import decide
 from swarms.approvals.models import Approval
+from swarms.approvals.views import SHOWN
 from swarms.missions import control
 from tests.support.browser import assert_accessible
 from tests.support.simulator import call, say
+from tests.support.web import signed_in_as
 
 WRITER = Head("scribe", tools=("read", "write", "edit", "bash"))
 
@@ -155,3 +157,25 @@ def test_the_inbox_shows_a_diff_live_and_takes_the_answer(engine, simulator, pag
     assert engine.wait(mission).status == "succeeded"
     assert [path.name for path in tmp_path.iterdir()] == ["<b>.txt"]
     assert "One is enough." in simulator.requests[-1].tool_results[1]
+
+
+def test_a_long_call_is_approved_only_where_it_is_shown_whole(asking, engine, page, people, tmp_path):
+    mission = asking(call("write", path="long.txt", content="A line of it.\n" * 3000 + "The end.\n"))
+
+    for listing in (mission.get_absolute_url(), "/approvals/"):
+        page.goto(listing)
+        page.get_by_text("This is only its beginning.").wait_for()
+        assert not page.get_by_role("button", name="Approve").count()
+    page.get_by_role("link", name="See all of it and decide").click()
+    page.get_by_text("+The end.").wait_for()
+    assert signed_in_as(people["stranger"]).get(Approval.objects.get().get_absolute_url()).status_code == 404
+    page.get_by_role("button", name="Approve").click()
+
+    page.wait_for_url(f"**{mission.get_absolute_url()}")
+    assert engine.wait(mission).status == "succeeded" and (tmp_path / "long.txt").exists()
+
+
+def test_the_inbox_counts_the_calls_that_it_has_no_room_for(asking, admin_client):
+    asking([write(f"{number}.txt") for number in range(SHOWN + 2)], count=SHOWN + 2)
+
+    assert "2 more will show" in admin_client.get("/approvals/").text
