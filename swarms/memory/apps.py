@@ -7,6 +7,7 @@ class MemoryConfig(AppConfig):
     def ready(self) -> None:
         from swarms.engine import hooks
         from swarms.memory import recall, reviews
+        from swarms.memory.models import Lesson, kept_for
         from swarms.web import slots
 
         hooks.JOB_KINDS["review"] = "swarms.memory.reflection.work_on_review"
@@ -18,7 +19,7 @@ class MemoryConfig(AppConfig):
                 "memory:page",
                 "note",
                 "Library",
-                count=lambda user: user.lessons.filter(status="proposed").count(),
+                count=lambda user: Lesson.objects.filter(kept_for(user), status=Lesson.Status.PROPOSED).count(),
             ),
             slots.Panel("Review", "memory:review", refresh_on=("review",), place="side", order=80),
         )

@@ -1,11 +1,21 @@
+from typing import TYPE_CHECKING
+
 from django.conf import settings
 from django.db import models
 
 from swarms.models import Mission
 
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
 MAX_NOTES = 8000  # characters
 MAX_LESSON = 500
 MAX_LESSONS = 20  # accepted, per head and owner
+
+
+def kept_for(user: "User") -> models.Q:
+    """Which notes and lessons are a person's. Staff also look after what missions without an owner have left."""
+    return models.Q(owner=user) | models.Q(owner=None) if user.is_staff else models.Q(owner=user)
 
 
 class Notebook(models.Model):

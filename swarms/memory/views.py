@@ -1,4 +1,5 @@
-from django.db.models import Q, QuerySet
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
@@ -6,31 +7,26 @@ from django.views.decorators.http import require_POST
 from agents.heads.resolver import resolve_heads
 from swarms.engine.bulk import storable
 from swarms.forks.models import family_id, members
-from swarms.memory.models import MAX_LESSON, MAX_LESSONS, MAX_NOTES, Lesson, Notebook, Review
+from swarms.memory.models import MAX_LESSON, MAX_LESSONS, MAX_NOTES, Lesson, Notebook, Review, kept_for
 from swarms.models import Mission
 from swarms.web.access import toast, user_of, visible_mission
 
 Status = Lesson.Status
 LIMITS = {"max_lesson": MAX_LESSON, "max_notes": MAX_NOTES}
-SHOWN = 200
-
-
-def _owned(request: HttpRequest) -> Q:
-    """Staff also look after what missions without an owner have left."""
-    return Q(owner=user_of(request)) | Q(owner=None) if user_of(request).is_staff else Q(owner=user_of(request))
+SHOWN = 20
 
 
 def _lessons(request: HttpRequest) -> QuerySet[Lesson]:
-    return Lesson.objects.filter(_owned(request)).exclude(status=Status.REJECTED)
+    return Lesson.objects.filter(kept_for(user_of(request))).exclude(status=Status.REJECTED)
 
 
 def memory(request: HttpRequest) -> HttpResponse:
-    user, lessons = user_of(request), _lessons(request).order_by("-pk")
-    notebooks = list(Notebook.objects.filter(_owned(request)))
+    user, lessons = user_of(request), _lessons(request).order_by("-status", "-pk")  # proposed ones first
+    notebooks = list(Notebook.objects.filter(kept_for(user)))
     begun = {notebook.head_name for notebook in notebooks if notebook.owner_id}
     keepers = [name for name, head in resolve_heads().items() if head.keeps_notes and name not in begun]
     context = {
-        "lessons": [*lessons.filter(status=Status.PROPOSED)[:SHOWN], *lessons.filter(status=Status.ACCEPTED)],
+        "page": Paginator(lessons, SHOWN).get_page(request.GET.get("page")),
         "notebooks": notebooks + [Notebook(owner=user, head_name=name) for name in keepers],
     }
     return render(request, "memory/page.html", context | LIMITS)
