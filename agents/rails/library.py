@@ -1,6 +1,6 @@
 """The rails that a head can run: the user's, the admin's, the project's and its package's. A later one wins."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -42,14 +42,18 @@ def rail_library(package: str = "") -> Library:
     for name, load in (*_files(settings.HYDRA_HOME), *stored):
         library.add(name, load)
     signed = {name for name, rail in library.rails.items() if any(task.sign_off for task in rail.tasks)}
-    for name, load in _files(settings.HYDRA_PROJECT) if settings.HYDRA_PROJECT != settings.HYDRA_HOME else ():
+    project = _files(settings.HYDRA_PROJECT) if settings.HYDRA_PROJECT != settings.HYDRA_HOME else ()
+    for name, load in (*project, *(_files(Path(package)) if package else ())):
         if name in signed:
-            library.problems[name] = f"The project's rail {name} is ignored: it would waive your sign-offs. Rename it."
+            library.problems[name] = f"Another rail called {name} is ignored: it would waive your sign-offs. Rename it."
         else:
             library.add(name, load)
-    for name, load in _files(Path(package)) if package else ():
-        library.add(name, load)
     return library
+
+
+def rail_names(packages: Iterable[str]) -> list[str]:
+    """Of every rail that some head can run."""
+    return sorted({*rail_library().rails, *(name for package in packages for name, _ in _files(Path(package)))})
 
 
 def _files(root: Path) -> Iterator[tuple[str, Callable[[], Rail]]]:

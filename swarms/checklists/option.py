@@ -7,7 +7,7 @@ from msgspec import structs
 
 from agents.errors import Refusal
 from agents.heads.resolver import resolve_head, resolve_heads
-from agents.rails.library import rail_library
+from agents.rails.library import rail_library, rail_names
 from swarms.inputs.options import LaunchOption
 from swarms.missions.launch import Launch
 
@@ -27,8 +27,7 @@ class RailChoice(LaunchOption):
 
     def is_offered(self) -> bool:
         """Also fills the page's list, which the terminal and the API do without."""
-        packages = {""} | {head.dir for head in resolve_heads().values()}
-        names = sorted({name for package in packages for name in rail_library(package).rails})
+        names = rail_names({head.dir for head in resolve_heads().values() if head.dir})
         self.fields["rail"].widget = forms.Select(choices=[("", "None"), *zip(names, names, strict=True)])
         return bool(names)
 

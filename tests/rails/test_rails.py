@@ -146,11 +146,12 @@ def test_a_rail_reads_the_same_in_any_unicode_encoding(names, data):
     assert [task.task_name for task in parse_rail(encoded, "r").tasks] == names
 
 
-def test_a_project_cannot_replace_a_rail_that_has_a_sign_off(head_files):
+def test_neither_a_project_nor_a_package_replaces_a_rail_that_has_a_sign_off(head_files, tmp_path):
     StoredRail.objects.create(name="audit", definition=rail().replace('"task_id": 2', '"task_id": 2, "sign_off": true'))
-    head_files.write(head_files.project / "taskrails/audit.taskrail.json", rail())
+    for folder in (head_files.project, tmp_path / "package"):
+        head_files.write(folder / "taskrails/audit.taskrail.json", rail())
 
-    library = rail_library()
+    library = rail_library(str(tmp_path / "package"))
 
     assert [task.sign_off for task in library.find("audit").tasks] == [False, True]
     assert "is ignored" in library.problems["audit"]
