@@ -68,7 +68,8 @@ def _strings_at(value: Any, key: str) -> list[str]:
 
 
 def one_line(value: object, most: int) -> str:
-    text = "".join(filter(str.isprintable, " ".join(str(value or "")[: most * 2].split())))
+    text = " ".join(str(value or "")[: most * 2].split())
+    text = text if text.isprintable() else "".join(filter(str.isprintable, text))
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
@@ -97,7 +98,7 @@ def parse_yaml(data: bytes, file: str) -> dict[str, Any]:
         raise Refusal(f"{file} is larger than {MAX_YAML_BYTES // 1000} KB.")
     try:
         _check_expansion(data, file)
-        document = yaml.safe_load(data)
+        document = yaml.load(data, yaml.CSafeLoader)
         str(document)  # Python will not print a number of thousands of digits
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -115,7 +116,7 @@ def _check_expansion(data: bytes, file: str) -> None:
 
     count, sizes = 0, dict[str | None, int]()
     unclosed: list[tuple[str | None, int]] = []
-    for event in yaml.parse(data, yaml.SafeLoader):
+    for event in yaml.parse(data, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionStartEvent):
             unclosed.append((event.anchor, count))
             sizes[event.anchor] = MAX_YAML_VALUES  # an alias inside its own anchor never ends

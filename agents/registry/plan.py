@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from agents.documents.decoding import text_of
 from agents.errors import Refusal
 from agents.heads.fields import FIELDS, shown
 from agents.heads.head import Head
@@ -149,9 +150,9 @@ def _check_files(entry: Entry, files: Files) -> None:
 
 def _check_prompt(content: bytes) -> None:
     try:
-        prompt = content.decode("utf-8-sig").strip()
+        prompt = text_of(content).strip()
         FIELDS["prompt"].check(prompt)
-    except (UnicodeDecodeError, Refusal):
+    except Refusal:
         prompt = ""
     if not prompt or len(content) > MAX_FILE_BYTES:
         raise Refusal(f"Its {SYSTEM_PROMPT} must hold a prompt: {FIELDS['prompt'].expected}, in UTF-8.")

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agents.errors import Refusal
 from agents.heads.parser import SYSTEM_PROMPT
 from agents.registry.archive import MAX_TAKEN_BYTES
 from agents.registry.disk import folder_of
@@ -13,6 +14,7 @@ from agents.registry.manifest import Manifest
 from agents.registry.plan import Candidate, Plan
 from agents.registry.tree import Files, hashed_paths, is_script
 from swarms.approvals.asking import visible
+from swarms.teams.adapter import adapt
 
 MAX_DIFF_LINES = 3000
 
@@ -31,6 +33,7 @@ class Review:
     facts: dict[str, str]
     warnings: list[str]
     files: list[ShownFile]  # those with a note come first
+    caveats: tuple[str, ...]  # of a team
 
 
 def reviews_of(plan: Plan) -> list[Review]:
@@ -47,7 +50,7 @@ def as_text(plan: Plan) -> str:
         lines += [f"  {label:<13}{value}" for label, value in review.facts.items()]
         if others := [file.path for file in review.files if not file.note]:
             lines.append(f"  {'Other files':<13}{', '.join(others)}")
-        lines += [f"  {warning}" for warning in review.warnings]
+        lines += [f"  {warning}" for warning in (*review.warnings, *review.caveats)]
     for review in reviews:
         for file in filter(lambda file: file.note, review.files):
             lines += ["", f"{review.manifest.name}/{file.path} ({file.note})"]
@@ -62,12 +65,18 @@ def closing_line(plan: Plan) -> str:
 def _review(candidate: Candidate) -> Review:
     manifest, files, replaces = candidate.manifest, candidate.files, candidate.replaces
     facts = _facts(manifest, candidate.entry.sha256)
+    warnings, caveats = list[str](), tuple[str, ...]()
+    try:
+        caveats = adapt(files.get).caveats if manifest.kind == "team" else ()
+    except Refusal as refusal:
+        warnings.append(visible(f"Hydra cannot run this team. {refusal}"))
     if not replaces:
         shown = [ShownFile(visible(path), _role(path, files), _text(path, files)) for path in sorted(files)]
-        return Review(manifest, facts, [], sorted(shown, key=lambda file: (not file.note, file.note)))
+        return Review(manifest, facts, warnings, sorted(shown, key=lambda file: (not file.note, file.note)), caveats)
     before = _facts(replaces.manifest, replaces.sha256)
     facts = {label: now if before[label] == now else f"{now} (was: {before[label]})" for label, now in facts.items()}
-    return Review(manifest, facts, losses([manifest.name]), list(_changes(_on_disk(manifest.name), files)))
+    changes = list(_changes(_on_disk(manifest.name), files))
+    return Review(manifest, facts, warnings + losses([manifest.name]), changes, caveats)
 
 
 def losses(names: list[str]) -> list[str]:

@@ -1,7 +1,9 @@
 """From team.yaml and its rail to a graph of steps. The same files always give the same graph, or the same refusal."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar, cast, get_args
 
 import msgspec
@@ -18,16 +20,21 @@ from agents.workspace.globs import Glob
 from swarms.findings.fields import parse_fields
 from swarms.findings.text import quoted, scrub
 from swarms.tables.filters import parse_filter
+from swarms.teams.caveats import caveats_of
 from swarms.teams.graph import FailurePolicy, Member, Source, Step, Team, ancestry, loose_ends
 
 MANIFEST, DOCTRINE = "team.yaml", "SYSTEM.md"
 MAX_DOCTRINE = 50_000
 MAX_MEMBERS = 50
 NO_CHANGES = Authority(mutate="prohibited")
+NO_MUTATION = re.compile(
+    r"\b(no|non|not|never|cannot|without)\W+(\w+\W+){0,2}mutat|mutat\w*\W+(\w+\W+)?(prohib|forbid)"
+)
 
 T = TypeVar("T")
 Read = Callable[[str], bytes | None]  # a file of the team by its relative path; None if there is none
 Reference = int | Text  # a task's id or name
+Called = Mapping[int | str, list[int]]  # the ids of the tasks that each reference fits
 
 
 class Budgets(Struct):
@@ -97,6 +104,7 @@ def adapt(read: Read) -> Team:
         cast(FailurePolicy, policy) if policy in get_args(FailurePolicy) else "halt",
         scrub(doctrine.decode(errors="replace")),
         spec.result_contract and checked_contract(_required(read, spec.result_contract), spec.result_contract),
+        tuple(caveats_of(manifest.body)),
     )
 
 
@@ -137,15 +145,20 @@ def _ceiling(declared: object, team: Authority) -> Authority:
     """TAO writes a ceiling as prose. Like a mapping, it can only take away: here, changes that it does not mention."""
     if isinstance(declared, dict):
         return team.within(authority_of(declared))
-    return team if declared is None or "mutat" in str(declared).lower() else team.within(NO_CHANGES)
+    prose = str(declared).lower()
+    allows_changes = declared is None or ("mutat" in prose and not NO_MUTATION.search(prose))
+    return team if allows_changes else team.within(NO_CHANGES)
 
 
 def _steps(data: bytes, file: str, lead: str) -> list[Step]:
     tasks = parse_rail(data, file).tasks
-    steps = []
+    steps, called = [], defaultdict[int | str, list[int]](list)
+    for task in tasks:
+        called[task.task_id].append(task.task_id)
+        called[task.task_name].append(task.task_id)
     for task, wiring in zip(tasks, _converted(json.loads(data)["rail"], list[Wiring], file), strict=True):
         try:
-            steps.append(_step(replace(task, owner=task.owner or lead), wiring, tasks))
+            steps.append(_step(replace(task, owner=task.owner or lead), wiring, called))
         except Refusal as refusal:
             raise Refusal(f"{file}, task {task.task_id}: {refusal}") from None
     ancestry(steps)
@@ -155,28 +168,27 @@ def _steps(data: bytes, file: str, lead: str) -> list[Step]:
     return steps
 
 
-def _step(task: Task, wiring: Wiring, tasks: Sequence[Task]) -> Step:
-    source = _source(wiring.swarm, tasks) if wiring.swarm else None
+def _step(task: Task, wiring: Wiring, called: Called) -> Step:
+    source = _source(wiring.swarm, called) if wiring.swarm else None
     needs = {source.rows_of} if source else set()
     if wiring.depends_on is not None:
-        needs.update(_number(reference, tasks) for reference in wiring.depends_on)
+        needs.update(_number(reference, called) for reference in wiring.depends_on)
     elif not (source and source.rows_of):
         needs.add(task.task_id - 1)
     return Step(task, tuple(sorted(needs - {0})), parse_fields(wiring.fields), source)
 
 
-def _source(over: Over, tasks: Sequence[Task]) -> Source:
+def _source(over: Over, called: Called) -> Source:
     if (over.rows_of is not None) + bool(over.glob) + over.list != 1:
         raise Refusal("`swarm` needs exactly one of rows_of, glob and list.")
     if over.glob:
         safe_path(over.glob)
         Glob.parse(over.glob)
-    return Source(0 if over.rows_of is None else _number(over.rows_of, tasks), over.where, over.glob)
+    return Source(0 if over.rows_of is None else _number(over.rows_of, called), over.where, over.glob)
 
 
-def _number(reference: int | str, tasks: Sequence[Task]) -> int:
-    found = [task.task_id for task in tasks if reference in (task.task_id, task.task_name)]
-    if len(found) != 1:
+def _number(reference: int | str, called: Called) -> int:
+    if len(found := called.get(reference, [])) != 1:
         how_many = "More than one task is" if found else "No task is"
         raise Refusal(f"{how_many} called {quoted(str(reference))}. Name one by its task_name or task_id.")
     return found[0]

@@ -53,6 +53,7 @@ class Team(Value, frozen=True):
     failure_policy: FailurePolicy
     doctrine: str = ""  # its SYSTEM.md
     contract: str = ""  # the JSON Schema of its result, as text
+    caveats: tuple[str, ...] = ()  # what its manifest asks for and Hydra does not do
 
     def step(self, number: int) -> Step:
         return self.steps[number - 1]

@@ -1,8 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from swarms.teams import views
 
-pages = [
+app_name = "teams"
+urlpatterns = [
     path("teams/", views.team_list, name="list"),
     path("teams/build/", views.build, name="build"),
     path("teams/named/<slug:name>/", views.team_page, name="team"),
@@ -11,5 +12,3 @@ pages = [
     path("missions/<slug:mission_id>/team/", views.panel, name="panel"),
     path("missions/<slug:mission_id>/proposal/", views.proposal_panel, name="proposal_panel"),
 ]
-
-urlpatterns = [path("", include((pages, "teams")))]

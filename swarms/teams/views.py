@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
@@ -17,9 +18,12 @@ from swarms.teams.launching import member_heads, start_team
 from swarms.teams.models import SavedTeam, is_team
 from swarms.web.access import refusal_as_message, user_of, visible_mission
 
+TEAMS_SHOWN = 12  # each is read and checked
+
 
 def team_list(request: HttpRequest) -> HttpResponse:
-    return render(request, "teams/list.html", {"entries": library.entries(user_of(request))})
+    page = Paginator(library.entries(user_of(request)), TEAMS_SHOWN).get_page(request.GET.get("page"))
+    return render(request, "teams/list.html", {"page": page})
 
 
 def team_page(request: HttpRequest, name: str) -> HttpResponse:

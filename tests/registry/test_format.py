@@ -72,7 +72,7 @@ MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]
         (LAUGHS, "expands"),
         (MERGES, "expands"),
         ("name: &loop [*loop]", "expands"),
-        ("name: " + "[" * 5000, "nests"),
+        ("name: " + "[" * 5000, "nest"),
         ("#" * 200_001, "larger than"),
         ("name: !!python/name:os.getcwd", "does not parse"),
         ("name: x\nborn: 2026-13-45", "does not parse"),

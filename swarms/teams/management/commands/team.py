@@ -34,6 +34,8 @@ class Command(WaitingCommand):
 
     def begin(self, options: Options) -> Mission:
         team = find_entry(options["name"], None).load()
+        for caveat in team.caveats:
+            say(caveat)
         request = replace(input_request(options), options={"any_site": options["any_site"]})
         return start_team(team, request, on_plan=say_how_read)
 
