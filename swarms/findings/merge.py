@@ -69,7 +69,10 @@ def _answers(given: list[Dissent], read_in_full: bool) -> list[Dissent]:
         items: dict[str, str] = {}
         for item in (item for answer in given for item in answer.value):
             items.setdefault(_identity(item), item)
-        return [Dissent(list(items.values()), max(given, key=_support).evidence)]
+        # A list is verified only if each of its items came with a verified quote.
+        vouched = {_identity(item) for answer in given if _is_verified(answer.evidence) for item in answer.value}
+        doubtful = [answer for answer in given if not vouched.issuperset(map(_identity, answer.value))]
+        return [Dissent(list(items.values()), max(doubtful or given, key=_support).evidence)]
     if not read_in_full or any(answer.value is True for answer in given):
         # A "no" without a quote says only "not in my part".
         given = [answer for answer in given if answer.value is not False or _is_verified(answer.evidence)]

@@ -37,6 +37,12 @@ def test_merging_prefers_evidence_and_keeps_dissent():
     assert len(merged.fields["l"]) == 2 and [side.value for side in merged.disagreements["n"]] == [2, 1]
 
 
+@pytest.mark.parametrize(("unquoted", "unsupported"), [(["A"], []), (["a", "c"], ["l"])])
+def test_a_united_list_is_verified_only_if_every_item_was(unquoted, unsupported):
+    quoted = Finding("success", "s", {"l": ["a", "b"]}, {"l": Evidence("q", True)})
+    assert merge([(quoted, 1), (Finding("success", "s", {"l": unquoted}), 1)]).unsupported == unsupported
+
+
 @pytest.mark.parametrize("count", [14, 5000])
 @pytest.mark.parametrize("text", ["plain words " * 50, "契約🐉" * 200, 'x"\nTop leads:\n' * 9], ids=range(3))
 def test_the_digest_is_bounded_and_keeps_its_shape(count, text):
