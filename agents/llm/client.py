@@ -19,7 +19,7 @@ from agents.llm.request import Dialect, Endpoint, Request
 from agents.llm.sse import EventSplitter
 from agents.llm.tokens import estimate_tokens
 from agents.llm.transport import MOST_BYTES, ResponseStream, Transport, whole_body
-from agents.llm.watchdog import HOSTED, LOCAL, Patience, ServerQueue, Watchdog
+from agents.llm.watchdog import HOSTED, LOCAL, Deadlines, ServerQueue, Watchdog
 from agents.llm.windows import Windows
 from agents.llm.wire import Body, Wire
 from agents.steps import Reply, Timing, Usage
@@ -48,9 +48,9 @@ class Unobserved:
 class ModelClient:
     """Make one for each event loop."""
 
-    def __init__(self, patience: Patience | None = None) -> None:
+    def __init__(self, deadlines: Deadlines | None = None) -> None:
         self.transport = Transport()
-        self.patience = patience
+        self.deadlines = deadlines
         self.windows = Windows(httpx.AsyncClient(transport=self.transport, trust_env=False))
         self.wires: dict[Endpoint, Wire] = {}
         self.queues: defaultdict[str, ServerQueue] = defaultdict(ServerQueue)
@@ -105,10 +105,10 @@ class ModelClient:
     async def _call(self, wire: Wire, request: Request, body: Body, observer: Observer, draft: Draft) -> Reply:
         endpoint = wire.endpoint
         sent = httpx.Request("POST", wire.url, headers=wire.headers, stream=httpx.ByteStream(msgspec.json.encode(body)))
-        patience = self.patience or (LOCAL if endpoint.free or wire.is_llama_cpp or wire.is_ollama else HOSTED)
+        deadlines = self.deadlines or (LOCAL if endpoint.free or wire.is_llama_cpp or wire.is_ollama else HOSTED)
         try:
             async with asyncio.timeout(None) as timeout:
-                watchdog = Watchdog(timeout, patience, self.queues[endpoint.base_url], request.stream_seconds)
+                watchdog = Watchdog(timeout, deadlines, self.queues[endpoint.base_url], request.stream_seconds)
                 try:
                     response = await self.transport.handle_async_request(sent)
                     try:

@@ -18,10 +18,10 @@ def check_connection(endpoint: Endpoint) -> str:
 
 async def _check(endpoint: Endpoint) -> str:
     from agents.llm.client import ModelClient, Unobserved
-    from agents.llm.watchdog import Patience
+    from agents.llm.watchdog import Deadlines
 
     request = Request(Prefix(""), [UserMessage("Say OK.")], max_output_tokens=16)
-    async with aclosing(ModelClient(Patience(PATIENCE, PATIENCE))) as client:
+    async with aclosing(ModelClient(Deadlines(PATIENCE, PATIENCE))) as client:
         timing = (await client.attempt(endpoint, request, Unobserved(), [])).timing
         window = await client.context_window(endpoint)
     answered = f"{endpoint.name} answered in {timing.first_token + timing.working:.1f} s."

@@ -10,13 +10,13 @@ LINGER = 1.0  # after the last event, for the response to end so that its connec
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class Deadlines:
     silence: float  # seconds without a byte; pings count
     overall: float
 
 
-HOSTED = Patience(silence=180, overall=900)
-LOCAL = Patience(silence=600, overall=3600)  # it may load a model first, and read the prompt on a CPU
+HOSTED = Deadlines(silence=180, overall=900)
+LOCAL = Deadlines(silence=600, overall=3600)  # it may load a model first, and read the prompt on a CPU
 
 
 @dataclass(slots=True)
@@ -33,14 +33,14 @@ class Watchdog:
     fault = Fault.TRANSIENT
     verdict = "timed out"
 
-    def __init__(self, timeout: asyncio.Timeout, patience: Patience, queue: ServerQueue, lease: float | None) -> None:
-        self.timeout, self.patience, self.queue = timeout, patience, queue
+    def __init__(self, timeout: asyncio.Timeout, deadlines: Deadlines, queue: ServerQueue, lease: float | None) -> None:
+        self.timeout, self.deadlines, self.queue = timeout, deadlines, queue
         self.lease = lease or math.inf  # seconds from the first token
         self.loop = asyncio.get_running_loop()
         self.sent = self.start = self.heard = self.loop.time()
         self.begun: float | None = None
         self.ended = False
-        self.timer = self.loop.call_later(min(patience.silence, patience.overall, self.lease), self.check)
+        self.timer = self.loop.call_later(min(deadlines.silence, deadlines.overall, self.lease), self.check)
 
     def begin(self) -> None:
         self.begun = self.start = self.loop.time()
@@ -53,20 +53,20 @@ class Watchdog:
             self.timer = self.loop.call_later(LINGER, self.expire)
 
     def check(self) -> None:
-        now, patience = self.loop.time(), self.patience
+        now, deadlines = self.loop.time(), self.deadlines
         # Calls sent at about the same time arrive in any order.
-        overtaken = self.queue.newest_served > self.sent + patience.silence / 10
+        overtaken = self.queue.newest_served > self.sent + deadlines.silence / 10
         if self.begun is None and not overtaken:
             self.start = max(self.start, self.queue.moved)
-        silent_at = max(self.heard, self.start) + patience.silence
-        late_at = self.start + patience.overall
+        silent_at = max(self.heard, self.start) + deadlines.silence
+        late_at = self.start + deadlines.overall
         spent_at = (self.begun or now) + self.lease
         if (due := min(silent_at, late_at, spent_at)) > now:
             self.timer = self.loop.call_later(due - now, self.check)
         elif due == silent_at:
-            self.expire(f"sent nothing for {patience.silence:g} seconds")
+            self.expire(f"sent nothing for {deadlines.silence:g} seconds")
         elif due == late_at:
-            self.expire(f"did not finish its reply within {patience.overall:g} seconds")
+            self.expire(f"did not finish its reply within {deadlines.overall:g} seconds")
         else:
             self.fault = Fault.OUT_OF_TIME
             self.expire(f"was still replying when the agent's {self.lease:g} seconds ran out")

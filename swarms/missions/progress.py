@@ -10,9 +10,8 @@ from statistics import fmean
 from django.conf import settings
 from django.db.models import Count, F, Max, Sum
 
+from agents.llm.limits.width import START
 from swarms.models import Event, Mission, Result, Run, Swarm
-
-LANE_START = 16  # the heavy lane's first size, which makes a projection cautious
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def project_rest(swarm: Swarm) -> Projection | None:
         return None
     cost, tokens, seconds = (_total(sizes, [(row[0], row[column]) for row in tried]) for column in (1, 2, 3))
     rest = sum(sizes.values())
-    slots = min(settings.HYDRA_HEAVY_SLOTS or LANE_START, rest)
+    slots = min(settings.HYDRA_HEAVY_SLOTS or START, rest)  # the lane's first size makes it cautious
     return Projection(rest, None if swarm.unpriced_calls else cost, round(tokens), seconds / slots)
 
 

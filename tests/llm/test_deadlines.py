@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from agents.llm.errors import Fault, ModelError
-from agents.llm.watchdog import Patience
+from agents.llm.watchdog import Deadlines
 from tests.support.simulated.streams import delta
 from tests.support.simulator import raw
 
@@ -14,7 +14,7 @@ END = (delta("stop"), "[DONE]")
 
 @pytest.fixture(autouse=True)
 def impatient(model_client):
-    model_client.patience = Patience(silence=0.5, overall=1.5)
+    model_client.deadlines = Deadlines(silence=0.5, overall=1.5)
 
 
 @pytest.mark.parametrize(
