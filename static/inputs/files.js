@@ -1,5 +1,5 @@
 // Getting files from a drop or a picker, and sending them. Each is a {path, file}.
-const BATCH_FILES = 100; // the most that Django takes in one request
+const BATCH_FILES = 500; // so that progress shows, and a refused file holds up few others
 const BATCH_BYTES = 32 * 1024 ** 2;
 
 export const picked = (input) => [...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));

@@ -94,7 +94,7 @@ class Summary(Shape):
     head: str
     goal: str
     status: MissionStatus
-    paused_for: str | None = Field(description="person, budget, trial or provider.")
+    paused_for: str | None = Field(description="person, budget, trial, provider or crashes.")
     answer: str
     error: str | None = Field(description="Why it failed, or why it is paused.")
     usage: Usage

@@ -22,7 +22,7 @@ from swarms.missions.summary import mission_summary, swarm_summary
 from swarms.models import Job, Mission, Result, Swarm
 from swarms.models.mission import MissionQuerySet
 
-POLL_SECONDS = 0.05
+QUICKEST_POLL, SLOWEST_POLL = 0.05, 0.5  # seconds
 
 
 class Missing(Refusal):
@@ -97,10 +97,10 @@ def status(user: User | None, mission_id: str) -> dict[str, Any]:
 
 async def status_when_settled(user: User | None, mission_id: str, seconds: float) -> dict[str, Any]:
     """As soon as the mission has ended, is paused or waits for a person, and at the latest after `seconds`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     await database_sync_to_async(visible)(user, mission_id)  # which also gives up this request's connection
-    while time.monotonic() < deadline and await in_database(_is_busy, mission_id):
-        await asyncio.sleep(POLL_SECONDS)
+    while (waited := time.monotonic() - began) < seconds and await in_database(_is_busy, mission_id):
+        await asyncio.sleep(min(QUICKEST_POLL + waited / 20, SLOWEST_POLL, seconds - waited))
     return await database_sync_to_async(status)(user, mission_id)
 
 

@@ -90,16 +90,14 @@ class LaunchForm(forms.Form):
         workspace = "" if source == "files" else data["workspace"]
         upload = "" if workspace or source == "workspace" else data["upload"]
         return LaunchRequest(
-            goal=data["goal"].replace("\r\n", "\n"),
+            goal="",
             owner=self.user,
-            head=data["head"],
             workspace=workspace,
             upload=upload,
             glob={"files": upload and (data["glob"] or "**"), "workspace": data["glob"]}.get(source, ""),
             pasted=data["pasted"] if source == "list" and data["pasted"].strip() else "",
             list_upload=data["list_upload"] if source == "sheet" else "",
             pick=Pick(data["column"], data["sheet"], self.cleaned_data.get("header_row")),
-            model=data["model"],
         )
 
     def launch_request(self) -> LaunchRequest:
@@ -107,6 +105,9 @@ class LaunchForm(forms.Form):
             raise Refusal(options.first_error(self))
         return replace(
             self.inputs_alone(),
+            goal=self.cleaned_data["goal"].replace("\r\n", "\n"),
+            head=self.cleaned_data["head"],
+            model=self.cleaned_data["model"],
             mode=self.cleaned_data["mode"],
             fields=list(self._field_specs()),
             budget_usd=self.cleaned_data["budget"],

@@ -29,7 +29,10 @@ class LaunchOption(forms.Form):
         return True
 
     def apply(self, launch: "Launch") -> "Launch":
-        """Called on every preview and launch, so it stores nothing. It may raise `Refusal`."""
+        """Called on every preview and launch, so it stores nothing. It may raise `Refusal`.
+
+        It may give targets to a launch that has none.
+        """
         chosen = {key: value for key, value in self.cleaned_data.items() if value}
         return replace(launch, options=launch.options | {self.name: chosen}) if chosen else launch
 

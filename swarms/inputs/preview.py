@@ -1,20 +1,31 @@
 """What a launch would do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from agents.errors import Refusal
+from swarms.inputs.checks import reach_warnings, unreadable
 from swarms.inputs.estimate import Estimate, estimate
-from swarms.inputs.reach import reach_warnings, unreadable
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import plan_with
-from swarms.inputs.sources import find_files, find_targets
+from swarms.inputs.sources import Files, find_files, find_targets
 from swarms.inputs.targets import Skipped, TargetList
 from swarms.models.mission import DEFAULT_BUDGET_USD
 
 QUICK_CHECK = 2_000  # files that are opened while a person waits
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The slow part of a preview, which depends only on the files and targets."""
+
+    files: Files
+    found: TargetList | None
+    unreadable: list[Skipped]
+    unchecked: int
 
 
 @dataclass
@@ -26,17 +37,13 @@ class Preview:
     unchecked: int = 0  # targets past those that were opened
     estimate: Estimate | None = None
 
-    @property
-    def duplicates(self) -> int:
-        return len(self.found.targets) - len({target.name for target in self.found.targets})
-
     def as_json(self, most: int | None = None) -> dict[str, Any]:
         """With at most `most` entries in each list."""
         found = self.found
         return {
             "error": self.problem or None,
             "count": len(found.targets),
-            "duplicates": self.duplicates,
+            "duplicates": found.duplicates,
             "targets": [{"target": t.name, "cells": t.cells, "size": t.size} for t in found.targets[:most]],
             "skipped": [entry._asdict() for entry in found.skipped[:most]],
             "unreadable": [entry._asdict() for entry in self.unreadable[:most]],
@@ -49,18 +56,23 @@ class Preview:
         }
 
 
-def preview(request: LaunchRequest, check_up_to: int = QUICK_CHECK) -> Preview:
+def read_inputs(request: LaunchRequest, check_up_to: int = QUICK_CHECK) -> Inputs:
+    files = find_files(request)
+    found = find_targets(request, files)
+    if not (found and files.folder):
+        return Inputs(files, found, [], 0)
+    unchecked = sum(target.size > 0 for target in found.targets[check_up_to:])
+    return Inputs(files, found, list(unreadable(found.targets[:check_up_to], files.folder)), unchecked)
+
+
+def preview(request: LaunchRequest, read: Callable[[LaunchRequest], Inputs] = read_inputs) -> Preview:
     """It raises no Refusal: the targets are worth showing even while something else is amiss."""
     shown = Preview()
     try:
-        files = find_files(request)
-        found = find_targets(request, files)
-        shown.found = found or shown.found
-        if files.folder:
-            shown.unreadable = list(unreadable(shown.found.targets[:check_up_to], files.folder))
-            shown.unchecked = sum(target.size > 0 for target in shown.found.targets[check_up_to:])
-        plan = plan_with(request, files, found)
-        shown.found, shown.warnings = plan.found, [*plan.found.warnings, *reach_warnings(plan)]
+        inputs = read(request)
+        shown = Preview(inputs.found or TargetList(), unreadable=inputs.unreadable, unchecked=inputs.unchecked)
+        plan = plan_with(request, inputs.files, inputs.found)
+        shown.found, shown.warnings = plan.found, list(reach_warnings(plan))
         shown.estimate = estimate(plan) if plan.found.targets else None
     except Refusal as refusal:
         shown.problem = str(refusal)

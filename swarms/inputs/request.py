@@ -38,4 +38,4 @@ class LaunchRequest:
     quorum: int | None = None
     model: str = ""
     idempotency_key: str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)  # values for the fields of `options.OPTIONS`
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for the fields of `options.OPTIONS`

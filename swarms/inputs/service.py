@@ -10,7 +10,7 @@ from swarms.engine.spawning import MAX_TARGETS
 from swarms.findings.fields import parse_fields
 from swarms.inputs.options import apply_options
 from swarms.inputs.request import LaunchRequest
-from swarms.inputs.sources import Files, find_files, find_targets
+from swarms.inputs.sources import UNMATCHED, Files, existing, find_files, find_targets
 from swarms.inputs.targets import TargetList
 from swarms.missions.launch import Launch, checked_limit, launch, with_model
 from swarms.models import Mission
@@ -42,7 +42,7 @@ def plan(request: LaunchRequest) -> Plan:
 
 def plan_with(request: LaunchRequest, files: Files, found: TargetList | None) -> Plan:
     if found and not found.targets:
-        raise Refusal(found.question or nothing_found(request, found))
+        raise Refusal(found.question or nothing_found(request, files, found))
     if request.quorum is not None and not 0 < request.quorum <= MAX_TARGETS:
         raise Refusal(f"A quorum is a number of targets, from 1 to {MAX_TARGETS:,}.")
     for limit in (request.budget_usd, request.budget_tokens):
@@ -67,17 +67,18 @@ def plan_with(request: LaunchRequest, files: Files, found: TargetList | None) ->
         idempotency_key=request.idempotency_key,
     )
     wanted = apply_options(wanted, request.options)
-    found = replace(found or TargetList(), targets=list(wanted.targets))  # an option may bring targets of its own
+    found = found or TargetList(list(wanted.targets))  # an option may bring targets of its own
     if wanted.mode == "map" and not found.targets:
         raise Refusal("There are no targets yet. Give files, a spreadsheet or a list (--glob or --targets).")
-    return Plan(replace(wanted, targets=found.targets), with_model(head, wanted.model), files, found)
+    return Plan(wanted, with_model(head, wanted.model), files, found)
 
 
-def nothing_found(request: LaunchRequest, found: TargetList) -> str:
-    if request.glob:
-        return (
-            f"No file matches {request.glob}. A * stays in one folder, and **/*.pdf looks in all. "
-            "What .gitignore lists, and secrets, never match."
-        )
-    why = f" {found.skipped[-1].what} was skipped: {found.skipped[-1].why}." if found.skipped else ""
-    return f"The list has no targets. Put one on each row.{why}"
+def nothing_found(request: LaunchRequest, files: Files, found: TargetList) -> str:
+    skipped = [entry for entry in found.skipped if entry.why != UNMATCHED]
+    why = f" {skipped[-1].what} was skipped: {skipped[-1].why}." if skipped else ""
+    if not request.glob:
+        return f"The list has no targets. Put one on each row.{why}"
+    where = f" in {request.folder.resolve()}" if request.folder else ""
+    if not why and files.folder and (place := existing(request.glob, files.folder)) and place.is_folder:
+        why = f" It is a folder: for the files in it, write {request.glob}/**"
+    return f"No file matches {request.glob}{where}.{why or ' A * stays in one folder, and **/*.pdf looks in all.'}"

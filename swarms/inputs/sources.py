@@ -1,8 +1,10 @@
 """Finding the files and the targets that a request names."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from django.conf import settings
 from msgspec.structs import replace
@@ -12,13 +14,16 @@ from agents.bundles.store import bundle_files, bundle_folder, store_bundle
 from agents.errors import Refusal
 from agents.models import Workspace
 from agents.providers import workspaces_for
-from agents.workspace.folder import Folder, LeftOut
+from agents.workspace.folder import Folder, LeftOut, Place
+from swarms.findings.coverage import file_in_row
 from swarms.findings.values import Target
 from swarms.inputs.lists.reader import read_file, read_text
 from swarms.inputs.lists.table import named_target
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.targets import Skipped, TargetList, check_count
-from swarms.inputs.uploads import upload_files
+from swarms.inputs.uploads import check_upload, upload_files
+
+UNMATCHED = "does not match the pattern"
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ def find_files(request: LaunchRequest) -> Files:
             raise Refusal(f"You have no workspace called “{request.workspace}”. Ask staff to grant it to you.")
         root = Path(workspace.path)
     elif bundle:
-        upload_files(request.owner, bundle)
+        check_upload(request.owner, bundle)
     elif root and root.is_file() and root.suffix.lower() == ".zip":
         with root.open("rb") as stream:
             bundle = store_bundle(unpack([(root.name, stream)]))
@@ -60,7 +65,7 @@ def find_targets(request: LaunchRequest, files: Files) -> TargetList | None:
         return matching_files(request.glob, files)
     found = listed_targets(request)
     if files.folder:
-        found.targets = [with_size(target, files.folder) for target in found.targets]
+        found.targets = with_sizes(found.targets, files.folder)
     return found
 
 
@@ -85,23 +90,47 @@ def matching_files(glob: str, files: Files) -> TargetList:
     found = TargetList()
     left_out: list[LeftOut] = []
     for name in files.folder.walk(glob=glob, left_out=left_out):
-        found.targets.append(with_size(Target(name), files.folder))
+        found.targets.append(Target(name, size=size_of(f"{files.folder.root}/{name}")))
         check_count(len(found.targets))
     found.skipped = [Skipped(entry.name, entry.why) for entry in left_out]
     if files.bundle:  # a person who uploads files expects to hear of each
         known = {target.name for target in found.targets} | {entry.name for entry in left_out}
         folders = tuple(entry.name for entry in left_out if entry.name.endswith("/"))
         others = (file.path for file in bundle_files(files.bundle) if file.path not in known)
-        found.skipped += [
-            Skipped(path, "does not match the pattern") for path in others if not path.startswith(folders)
-        ]
+        found.skipped += [Skipped(path, UNMATCHED) for path in others if not path.startswith(folders)]
     return found
 
 
-def with_size(target: Target, folder: Folder) -> Target:
-    if "://" not in target.name:
-        with suppress(Refusal, ValueError):
-            place = folder.locate(target.name)
-            if place.status and not place.is_folder:
+def size_of(path: str) -> int:
+    try:
+        return os.stat(path).st_size  # noqa: PTH116 (once for each of many files)
+    except OSError:
+        return 0
+
+
+def with_sizes(targets: list[Target], folder: Folder) -> list[Target]:
+    """Most lists name no files, and one look at the top folder spares a search for each name."""
+    starts = {"", "."}
+    with suppress(OSError):
+        starts.update(spelling(path.name) for path in Path(folder.bases[0]).iterdir())
+
+    def sized(target: Target) -> Target:
+        for name in filter(None, (target.name, file_in_row(target))):
+            place = existing(name, folder) if spelling(name.partition("/")[0]) in starts else None
+            if place and place.status and not place.is_folder:
                 return replace(target, size=place.status.st_size)
-    return target
+        return target
+
+    return list(map(sized, targets))
+
+
+def spelling(name: str) -> str:
+    """As loosely as any file system compares names."""
+    return normalize("NFC", name).casefold()
+
+
+def existing(name: str, folder: Folder) -> Place | None:
+    with suppress(Refusal, ValueError):
+        if (place := folder.locate(name)).status:
+            return place
+    return None

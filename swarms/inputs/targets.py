@@ -1,11 +1,13 @@
 """The targets that some input gave, with all that a person needs in order to check the reading."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from agents.errors import Refusal
 from swarms.engine.spawning import MAX_TARGETS
 from swarms.findings.values import Target
+from swarms.inputs.workload import Workload, workload_of
 
 MAX_TARGET_CHARS = 20_000
 
@@ -28,12 +30,19 @@ class Pick:
 class TargetList:
     targets: list[Target] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
     question: str = ""  # why there are no targets until the person picks a sheet, heading row or column
     sheets: list[str] = field(default_factory=list)
     top_rows: list[tuple[int, str]] = field(default_factory=list)  # those that could be the headings
     columns: list[str] = field(default_factory=list)
     picked: Pick = field(default_factory=Pick)
+
+    @cached_property
+    def duplicates(self) -> int:
+        return len(self.targets) - len({target.name for target in self.targets})
+
+    @cached_property
+    def workload(self) -> Workload:
+        return workload_of(self.targets)
 
 
 def check_count(count: int) -> None:

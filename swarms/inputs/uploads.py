@@ -34,9 +34,13 @@ def store_upload(
     return Upload.objects.create(bundle=bundle, owner=owner).pk
 
 
-def upload_files(owner: "User | None", upload_id: str) -> list[StoredFile]:
+def check_upload(owner: "User | None", upload_id: str) -> None:
     if not (upload_id.isalnum() and Upload.objects.filter(pk=upload_id, owner=owner).exists()):
         raise Refusal("That upload has expired, or is not yours. Upload the files again.")
+
+
+def upload_files(owner: "User | None", upload_id: str) -> list[StoredFile]:
+    check_upload(owner, upload_id)
     return bundle_files(upload_id)
 
 

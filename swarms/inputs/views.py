@@ -13,13 +13,18 @@ from django_htmx.http import HttpResponseClientRedirect
 from agents.bundles import limits
 from agents.errors import Refusal
 from swarms.inputs.forms import FIELD_TYPES, LaunchForm, initial_like
-from swarms.inputs.preview import Preview, preview
+from swarms.inputs.preview import Inputs, Preview, preview, read_inputs
+from swarms.inputs.recent import Recent
+from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import start
 from swarms.inputs.uploads import store_upload, top_level, upload_files
 from swarms.web.access import user_of, visible_mission
 
 SHOWN = 50
+LARGE = 1_000  # targets
 COMMAND_HINT = re.compile(r" \(--[^)]*\)")
+
+_recent = Recent[Inputs]()
 
 
 @require_GET
@@ -66,10 +71,24 @@ def preview_fragment(request: HttpRequest) -> HttpResponse:
 
 
 def preview_of(form: LaunchForm) -> Preview:
+    def read(request: LaunchRequest) -> Inputs:
+        return recent_inputs(form.inputs_alone(), form.posted.get("nonce", ""))
+
     try:
-        return preview(form.launch_request())
+        return preview(form.launch_request(), read)
     except Refusal as refusal:
-        return replace(preview(form.inputs_alone()), problem=str(refusal))
+        return replace(preview(form.inputs_alone(), read), problem=str(refusal), warnings=[], estimate=None)
+
+
+def recent_inputs(request: LaunchRequest, nonce: str) -> Inputs:
+    """A large input is read once for each load of the page. A launch always reads it afresh."""
+    if inputs := _recent.get((request, nonce)):
+        return inputs
+    inputs = read_inputs(request)
+    if inputs.found and len(inputs.found.targets) > LARGE:
+        # From now on the page's menus send back the sheet, row and column that were worked out.
+        _recent.keep(inputs, (request, nonce), (replace(request, pick=inputs.found.picked), nonce))
+    return inputs
 
 
 def listing(user: User, upload_id: str) -> dict[str, Any] | None:
@@ -82,7 +101,7 @@ def listing(user: User, upload_id: str) -> dict[str, Any] | None:
             sizes[top_level(file), "/" in file.path].append(file.size)
     entries = [
         {"name": name, "files": len(each) if is_folder else None, "size": sum(each)}
-        for (name, is_folder), each in sizes.items()
+        for (name, is_folder), each in sorted(sizes.items())
     ]
     return {"entries": entries, "files": sum(map(len, sizes.values())), "size": sum(map(sum, sizes.values()))}
 

@@ -7,6 +7,7 @@ from yarl import URL
 
 from agents.internet.sites import site_of, sites_in
 from swarms.engine import bulk
+from swarms.findings.coverage import file_in_row
 from swarms.findings.values import Target
 from swarms.forks.models import Fork
 from swarms.models import Mission, Result, Steer
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def sites_of(target: Target) -> Iterator[str]:
-    name = "" if target.size else target.name  # a file that is called acme.com names no site
+    name = "" if target.size and not file_in_row(target) else target.name  # a file called acme.com names no site
     return sites_in("\n".join([name, target.objective, *target.cells.values()]))
 
 

@@ -11,12 +11,13 @@ from agents.internet.addresses import Network, may_connect
 from agents.internet.models import listed_networks, search_service
 from agents.internet.sites import is_address, sites_in, web_url
 from swarms.inputs.options import LaunchOption
+from swarms.inputs.workload import file_of, target_texts
 from swarms.reach.grants import sites_of
 
 if TYPE_CHECKING:
     from swarms.inputs.service import Plan
 
-CHECKED = 20_000  # targets that are looked at while a person waits
+CHECKED = 1_000  # targets that are looked at while a person waits
 
 
 class WebAccess(LaunchOption):
@@ -31,10 +32,12 @@ class WebAccess(LaunchOption):
     def warnings(cls, plan: "Plan") -> Iterator[str]:
         if "fetch_url" not in plan.head.tools:
             return
-        targets, networks = [target for target in plan.found.targets[:CHECKED] if not target.size], listed_networks()
-        addresses = (text for target in targets for text in (target.name, *target.cells.values()) if is_address(text))
+        targets = [target for target in plan.found.targets[:CHECKED] if not file_of(target)]
+        networks = listed_networks()
+        among = f", among the first {CHECKED:,} targets" if len(plan.found.targets) > CHECKED else ""
+        addresses = (text for target in targets for text in target_texts(target) if is_address(text))
         if barred := [why for address in addresses if (why := _why_barred(address, networks))]:
-            yield f"Addresses that cannot be reached: {len(barred):,}. {barred[0]}"
+            yield f"Addresses that cannot be reached: {len(barred):,}{among}. {barred[0]}"
         if allows_any_site(plan.launch.options) or any(sites_in(plan.launch.goal)):
             return
         siteless = [target.name for target in targets if not any(sites_of(target)) and not is_address(target.name)]
@@ -42,9 +45,9 @@ class WebAccess(LaunchOption):
         needs_web = len(siteless) < len(targets) or not has_data
         if siteless and needs_web and not ("web_search" in plan.head.tools and search_service()):
             yield (
-                f"Targets that name no site: {len(siteless):,}, such as “{siteless[0][:80]}”. This mission cannot "
-                "search, so it cannot look them up. Add their addresses, allow any public site, or use a head with "
-                "web_search and set up a search service."
+                f"Targets that name no site: {len(siteless):,}{among}, such as “{siteless[0][:80]}”. This mission "
+                "cannot search, so it cannot look them up. Add their addresses, allow any public site, or use a head "
+                "with web_search and set up a search service."
             )
 
 

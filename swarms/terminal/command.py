@@ -12,6 +12,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from agents.errors import Refusal
 from hydra_site.database import ensure_migrated
 from swarms.engine.embedded import stop_engine
+from swarms.findings.text import clip
 from swarms.missions.summary import mission_summary, stream_mission
 from swarms.models import Mission
 from swarms.terminal.console import command_line, say, show
@@ -36,7 +37,7 @@ class TerminalCommand(BaseCommand):
 
         def error(message: str) -> NoReturn:
             if message.startswith("unrecognized arguments"):
-                message += ". Put quotes around a goal or a pattern"
+                message = f"{clip(message, 200)}. Put quotes around a goal or a pattern"  # the shell expanded it
             if "--json" in sys.argv:
                 print_refusal(message)
             complain(message)
@@ -70,6 +71,9 @@ class WaitingCommand(TerminalCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--out", type=Path, metavar="FILE", help="write the table: .csv, .xlsx, .jsonl or .md")
 
+    def prepare(self, options: Options) -> None:
+        """Slow work that stores no mission, and so may be cut short by Ctrl-C."""
+
     def begin(self, options: Options) -> Mission:
         """Set a mission going."""
         raise NotImplementedError
@@ -77,6 +81,7 @@ class WaitingCommand(TerminalCommand):
     def perform(self, options: Options) -> None:
         if options["out"]:
             check_out(options["out"])
+        self.prepare(options)
         with Signals() as signals:
             mission = self.begin(options)
             say(f"Mission {mission.pk} · {mission.head_name} · {mission.head.model}")

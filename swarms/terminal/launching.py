@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +12,9 @@ from django.core.management.base import CommandParser
 from agents.errors import Refusal
 from agents.heads.resolver import head_problems
 from swarms.engine.spawning import MAX_TARGETS
+from swarms.inputs.checks import reach_warnings
 from swarms.inputs.options import option_fields
-from swarms.inputs.preview import preview
-from swarms.inputs.reach import reach_warnings
+from swarms.inputs.preview import preview, read_inputs
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import Plan, plan, start_plan
 from swarms.inputs.targets import Pick
@@ -22,17 +23,18 @@ from swarms.terminal.command import Options, WaitingCommand, print_json
 from swarms.terminal.console import say, show
 from swarms.terminal.outcome import preview_lines, reading_lines
 
+FIELD_HELP = "a result column: text, number, integer, boolean, date, choice(a,b) or list; repeatable"
+
 
 class LaunchCommand(WaitingCommand):
     mode: Literal["run", "map"]
-    planned: Plan
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("goal", metavar="GOAL" if self.mode == "run" else "OBJECTIVE")
         add("--glob", default="", metavar="PATTERN", help="each matching file is a target, as in '**/*.pdf'")
         add_input_arguments(parser)
-        add("--field", action="append", default=[], metavar="NAME:TYPE", help="a result column; repeatable")
+        add("--field", action="append", default=[], metavar="NAME:TYPE", help=FIELD_HELP)
         add("--head", default="general", metavar="NAME", help="default: general")
         add("--trial", action="store_true", help="try three targets, then pause")
         add("--quorum", type=int, metavar="K", help="end once K targets have a high-confidence lead")
@@ -45,17 +47,18 @@ class LaunchCommand(WaitingCommand):
             add(flag, action=action, default=None, help=explanation)
 
     def perform(self, options: Options) -> None:
-        request = self.request(options)
         for problem in head_problems():
             say(f"Warning: {problem}")
         if options["preview"]:
-            show_preview(request, options["json"])
-            return
-        self.planned = plan(request)
+            show_preview(self.request(options), options["json"])
+        else:
+            super().perform(options)
+
+    def prepare(self, options: Options) -> None:
+        self.planned = plan(self.request(options))
         say_how_read(self.planned)
         for warning in reach_warnings(self.planned):
             say(f"Warning: {warning}")
-        super().perform(options)
 
     def begin(self, options: Options) -> Mission:
         return start_plan(self.planned)
@@ -75,7 +78,7 @@ class LaunchCommand(WaitingCommand):
 
 def add_input_arguments(parser: CommandParser) -> None:
     add = parser.add_argument
-    add("--targets", type=Path, metavar="FILE", help="a TXT, CSV, TSV, XLSX or JSONL file of targets")
+    add("--targets", type=Path, metavar="FILE", help="a TXT, CSV, TSV, XLSX, JSON or JSONL file of targets")
     add("--column", default="", metavar="NAME", help="the column of that file that names them")
     add("--sheet", default="", metavar="NAME", help="the sheet of that file")
     add("--header-row", type=int, metavar="N", help="the row of that file's headings; 0 if it has none")
@@ -105,12 +108,10 @@ def input_request(options: Options) -> LaunchRequest:
 def say_how_read(planned: Plan) -> None:
     for line in reading_lines(planned.found, most=3):
         say(line)
-    for warning in planned.found.warnings:
-        say(f"Warning: {warning}")
 
 
 def show_preview(request: LaunchRequest, as_json: bool) -> None:
-    shown = preview(request, check_up_to=MAX_TARGETS)
+    shown = preview(request, partial(read_inputs, check_up_to=MAX_TARGETS))
     if as_json:
         print_json(shown.as_json())
     else:

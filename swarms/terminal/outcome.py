@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from math import ceil
 
 from agents.steps import Reply
 from swarms.findings.text import as_text, one_line
@@ -43,17 +44,17 @@ def show_result(mission: Mission) -> None:
 
 
 def show_rows(swarm: Swarm) -> None:
-    results = list(swarm.results.exclude(status__in=("pending", "running"))[:SHOWN])
+    results = list(swarm.results.exclude(status__in=Result.OPEN)[: SHOWN + 1])
     names = [field.name for field in swarm.fields]
     rows = []
-    for result in results:
+    for result in results[:SHOWN]:
         finding = result.finding
         status = result.status + f" ({share_read(finding.coverage)} read)" * (finding.coverage not in (None, 1))
         cells = [cell_text(finding, name) for name in names]
         rows.append([result.target, status, *cells, result.error or result.summary])
     if rows:
         show_table(["target", "status", *names, "summary"], rows)
-        if swarm.size > len(rows):
+        if len(results) > SHOWN:
             export = command_line(f"export {swarm.mission_id} --out results.xlsx")
             show(f"{len(rows)} of {swarm.size:,} rows. For them all: {export}")
         show("")
@@ -87,8 +88,10 @@ def closing_lines(mission: Mission) -> Iterator[str]:
             price = f"{tokens(rest.tokens)} tokens" if rest.cost_usd is None else money(rest.cost_usd)
             yield f"Projected for the other {rest.targets:,}: {price} and {duration(rest.seconds)}."
     if mission.status == Mission.Status.PAUSED:
-        more = f" --budget {2 * mission.budget.limit_usd:g}" if mission.paused_for == Mission.Pause.BUDGET else ""
+        more = f" --budget {ceil(2 * mission.budget.limit_usd)}" if mission.paused_for == Mission.Pause.BUDGET else ""
         yield f"Carry on with: {command_line(f'resume {mission.pk}{more}')}"
+        if mission.paused_for == Mission.Pause.PROVIDER:
+            yield "A mission keeps its model. To use another, launch it again with --model."
     elif mission.status == Mission.Status.PARTIAL and (
         rows.filter(RETRYABLE).exists() or retryable_besides_rows(mission)
     ):
@@ -116,8 +119,8 @@ def preview_lines(shown: Preview) -> Iterator[str]:
     yield from (f"  {one_line(target.name, 200)}" for target in targets[:SHOWN])
     if len(targets) > SHOWN:
         yield f"  and {len(targets) - SHOWN:,} more"
-    if shown.duplicates:
-        yield f"{counted(shown.duplicates, 'duplicate')}, each with a row of its own"
+    if shown.found.duplicates:
+        yield f"{counted(shown.found.duplicates, 'duplicate')}, each with a row of its own"
     yield from listed("Unreadable", shown.unreadable, SHOWN)
     yield from (f"Warning: {warning}" for warning in shown.warnings)
     if guess := shown.estimate:

@@ -45,3 +45,9 @@ def test_a_budget_can_go_from_the_least_to_the_most(api, stored_mission):
     url = f"/missions/{stored_mission().pk}/resume"
     assert api.post(url, json={"budget_usd": 5e-324, "budget_tokens": 10**12}).status_code == 200
     assert api.post(url, json={"budget_usd": 10**6}).json()["budget"]["limit_usd"] == 10**6
+
+
+def test_a_malformed_upload_is_refused_in_json(api):
+    for kind in ("multipart/form-data", "multipart/form-data; boundary=a"):
+        answer = api.post("/uploads", content=b"x", headers={"Content-Type": kind})
+        assert answer.is_client_error and answer.json()["error"]

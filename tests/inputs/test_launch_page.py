@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agents.models import Workspace
+from swarms.inputs import views
 from swarms.inputs.models import Upload
 from swarms.models import Mission
 from tests.support.browser import assert_accessible
@@ -37,13 +38,13 @@ def launched(page):
 
 def test_a_large_folder_arrives_whole_and_a_bad_zip_costs_nothing_else(form, tmp_path):
     (folder := tmp_path / "docs").mkdir()
-    for number in range(120):
+    for number in range(520):
         (folder / f"{number}.txt").write_text(str(number))
     form.set_input_files("#choose-folder", folder)
-    expect(form.locator("#target-count")).to_have_text("120")
+    expect(form.locator("#target-count")).to_have_text("520", timeout=30_000)
     form.set_input_files("#choose-files", [zipped("bad.zip", {"../a": ""}), file("<i>.pdf", b"no")])
     expect(form.locator("#upload-problem")).to_contain_text("bad.zip: The path '../a' leads outside")
-    expect(form.locator("#target-count")).to_have_text("121")
+    expect(form.locator("#target-count")).to_have_text("521")
     expect(form.locator("#unreadable")).to_contain_text("<i>.pdf")
     assert_accessible(form)
     form.get_by_role("button", name="Remove docs").click()
@@ -125,3 +126,31 @@ def test_a_person_sees_only_their_own_missions_and_workspaces(client, django_use
 @pytest.mark.parametrize(("asked", "chosen"), [("reviewer", "reviewer"), ("nobody", "general")])
 def test_a_link_can_choose_the_head(admin_client, asked, chosen):
     assert f'value="{chosen}" selected' in admin_client.get("/launch/", {"head": asked}).text
+
+
+def test_a_large_input_is_read_once_for_a_page_and_afresh_for_its_launch(admin_client, engine, files, monkeypatch):
+    monkeypatch.setattr(views, "LARGE", 2)
+    folder = files(3)["folder"]
+    Workspace.objects.create(name="docs", path=folder)
+    form = {"goal": "Look.", "head": "general", "mode": "map", "nonce": "first"}
+    form |= {"source": "workspace", "workspace": "docs", "glob": "*.txt"}
+
+    def previewed(**changes):
+        return admin_client.post("/launch/preview/", form | changes).context["preview"]
+
+    first = previewed()
+    (folder / "new.txt").write_text("New.")
+    with_a_column = previewed(field_name="a", field_type="text", field_choices="", field_description="")
+    assert with_a_column.found is first.found and with_a_column.estimate.tokens > first.estimate.tokens
+    admin_client.post("/launch/start/", form)
+    assert Mission.objects.get().swarms.get().size == len(previewed(nonce="reloaded").found.targets) == 4
+    assert len(previewed(nonce="reloaded", glob="new.*").found.targets) == 1
+
+
+def test_what_was_read_for_one_person_is_not_shown_to_another(client, people, engine, files, monkeypatch):
+    monkeypatch.setattr(views, "LARGE", 2)
+    Workspace.objects.create(name="docs", path=files(3)["folder"]).users.add(people["owner"])
+    form = {"mode": "map", "nonce": "same", "source": "workspace", "workspace": "docs", "glob": "*.txt"}
+    for person, is_shown in (("owner", True), ("stranger", False)):
+        client.force_login(people[person])
+        assert ("doc0000.txt" in client.post("/launch/preview/", form).text) == is_shown

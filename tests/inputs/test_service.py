@@ -144,3 +144,27 @@ def test_a_pattern_drops_no_file_in_silence(tmp_path):
     found = preview(mapping(folder=folder, glob="*.txt")).found
     assert [target.name for target in found.targets] == ["SCAN.TXT", "a.txt"]
     assert [entry.what for entry in found.skipped] == ["broken.txt", "caf\ufffd.txt", "link.txt"]
+
+
+def test_a_file_in_a_side_column_is_sized_and_checked_like_a_target(tmp_path):
+    (tmp_path / "Docs").mkdir()
+    (tmp_path / "Docs/a.txt").write_text("A" * 400_000)
+    sheet = "company\tcontract\nAcme\tDocs/a.txt\nGlobex\t./Docs/a.txt\nInitech\tgone.txt"
+    shown = preview(mapping(folder=tmp_path, pasted=sheet))
+    assert [target.size for target in shown.found.targets] == [400_000, 400_000, 0]
+    assert [entry.what for entry in shown.unreadable] == ["gone.txt"]
+    assert shown.found.workload.agents == 5 + 5 + 1
+    assert "has none to read" in preview(mapping(pasted=sheet)).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("glob", "mend"),
+    [("docs", "write docs/**"), ("*.txt", "**/*.pdf looks in all"), ("data/*", "data/ was skipped: listed in .git")],
+)
+def test_a_pattern_that_matches_nothing_says_why(tmp_path, glob, mend):
+    for name in ("docs", "data"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.txt").write_text("A")
+    (tmp_path / ".gitignore").write_text("data/")
+    problem = preview(mapping(folder=tmp_path, glob=glob)).problem
+    assert mend in problem and str(tmp_path) in problem

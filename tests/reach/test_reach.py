@@ -142,3 +142,4 @@ def test_the_preview_says_what_is_out_of_reach(engine):
 
 def test_a_file_names_no_site_but_its_row_does():
     assert list(grants.sites_of(Target("acme.com", cells={"site": "globex.com"}, size=3))) == ["globex.com"]
+    assert list(grants.sites_of(Target("Acme (acme.com)", cells={"contract": "a.pdf"}, size=3))) == ["acme.com"]

@@ -217,3 +217,9 @@ def test_a_retry_is_suggested_only_where_it_can_help(hydra, simulator):
     assert " retry " not in done.err
     simulator.play(fail(400, "No"), None)
     assert " retry " in hydra.run("map", "Sum up", "--glob", "*.txt").err
+
+
+def test_the_suggested_budget_lets_the_mission_finish(hydra):
+    paused = hydra.run("map", "Sum up", "--glob", "*.txt", "--budget", "0.00001")
+    suggested = paused.err.partition("Carry on with: ./hydra ")[2].split()
+    assert statuses(hydra.run(*suggested, "--json")) == ["success"] * 5

@@ -15,7 +15,7 @@ from swarms.api import shapes, state
 from swarms.api.orders import Count, Dollars, Name, Text
 from swarms.engine.transactions import in_database
 from swarms.findings.text import clip
-from swarms.inputs.reach import reach_warnings
+from swarms.inputs.checks import reach_warnings
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import plan, start_plan
 from swarms.missions import control
@@ -159,4 +159,4 @@ def _overview(user: User | None) -> Json:
 
 def _launch(request: LaunchRequest) -> tuple[str, list[str]]:
     planned = plan(request)
-    return start_plan(planned).pk, [*planned.found.warnings, *reach_warnings(planned)][:10]
+    return start_plan(planned).pk, list(reach_warnings(planned))

@@ -5,19 +5,27 @@ import re
 import warnings
 import zipfile
 from datetime import datetime, time
-from functools import lru_cache
 from typing import Any
 
 from agents.errors import Refusal
 from swarms.inputs.lists.rows import Row, check_cells, filled_rows
+from swarms.inputs.recent import Recent
 
 MAX_UNPACKED_BYTES = 500 * 1024**2
 DIGIT_PATTERN = re.compile(r"0[0\- ]*0")  # a format such as 00000 or 000-00-0000
 
+Sheets = dict[str, list[Row]]
+_recent = Recent[Sheets]()  # for choosing another sheet or column, and then for the launch
 
-@lru_cache(maxsize=1)  # the launch page asks again with every change to its form
-def workbook_rows(data: bytes) -> dict[str, list[Row]]:
+
+def workbook_rows(data: bytes) -> Sheets:
     """The rows of each sheet that is visible and not empty."""
+    if (sheets := _recent.get(data)) is None:
+        _recent.keep(sheets := parse(data), data)
+    return sheets
+
+
+def parse(data: bytes) -> Sheets:
     # Unlike the faster calamine, it streams and knows number formats, which hold a code's leading zeros.
     from openpyxl import load_workbook
 

@@ -19,6 +19,8 @@ class Command(TerminalCommand):
         mission = find_mission(options["id"])
         if not (options["out"] or options["json"]):
             raise Refusal("Say where to: --out results.xlsx, or --json.")
+        if options["swarm"] is not None and not options["out"]:
+            raise Refusal("--swarm chooses the table for --out. The JSON has every swarm.")
         if options["out"]:
             check_out(options["out"])
             write_out(mission, options["out"], options["swarm"])

@@ -4,26 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from agents.documents.formats import unreadable_reason
 from agents.errors import Refusal
-from agents.internet.sites import is_address
 from agents.tools.catalog import tools_named
 from agents.workspace.folder import Folder
-from swarms.findings.coverage import FILE_NAME
 from swarms.findings.values import Target
 from swarms.inputs.options import OPTIONS
 from swarms.inputs.service import Plan
 from swarms.inputs.targets import Skipped
-
-
-def kind_of(target: Target) -> str:
-    if target.size:
-        return "file"
-    if FILE_NAME.search(target.name) and not is_address(target.name):
-        return "file"
-    return "url" if any(map(is_address, (target.name, *target.cells.values()))) else "text"
+from swarms.inputs.workload import file_of
 
 
 def reach_warnings(plan: Plan) -> Iterator[str]:
-    head, kinds = plan.head, set(map(kind_of, plan.found.targets))
+    head, kinds = plan.head, plan.found.workload.kinds
     needs = {
         "read": "file" in kinds and "open files",
         "fetch_url": "url" in kinds and "open web pages",
@@ -44,10 +35,10 @@ def reach_warnings(plan: Plan) -> Iterator[str]:
 
 def unreadable(targets: Iterable[Target], folder: Folder) -> Iterator[Skipped]:
     for target in targets:
-        if kind_of(target) == "file":
+        if file := file_of(target):
             try:
-                why = unreadable_reason(folder.resolve(target.name))
+                why = unreadable_reason(folder.resolve(file))
             except Refusal as refusal:
                 why = str(refusal)
             if why:
-                yield Skipped(target.name, why)
+                yield Skipped(file, why)
