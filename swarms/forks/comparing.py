@@ -1,43 +1,93 @@
 """Two branches' rows, side by side."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from swarms.models import Swarm
+from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet, TextField
+from django.db.models.functions import Cast
+from msgspec.json import decode
+
+from swarms.findings.text import as_text
+from swarms.models import Result, Swarm
+from swarms.tables.sql import JsonAt
 
 Cells = dict[str, Any]
-Key = tuple[str, int]  # a target, and which of its duplicates
+Pair = tuple[int | None, int | None]  # a target's position on each side, or None where that side lacks it
+Change = tuple[str, str, str]  # a column, and its text on each side
 
 
-@dataclass(frozen=True)
-class Difference:
-    target: str
-    left: Cells | None  # None where that branch has no such row
-    right: Cells | None
+class Comparison:
+    """Rows are paired by target. The database compares those that have the same place on both sides, as nearly all do.
 
-    @property
-    def changes(self) -> list[tuple[str, Any, Any]]:
-        left, right = self.left or {}, self.right or {}
-        return [(name, left.get(name), right.get(name)) for name in left | right if left.get(name) != right.get(name)]
+    Summaries count only where there are no fields to compare.
+    """
+
+    def __init__(self, left: Swarm | None, right: Swarm | None) -> None:
+        self.left, self.right = (Result.objects.filter(swarm=swarm) for swarm in (left, right))
+        self.by_summary = not (left and left.fields and right and right.fields)
+        self.differing: list[Pair] = []
+        in_place = 0
+        if left and right:
+            in_place, positions = self._compare_in_place(left, right)
+            self.differing = list(zip(positions, positions, strict=True))
+        self.alike = in_place - len(self.differing)
+        if any(swarm and swarm.size > in_place for swarm in (left, right)):
+            self._compare_moved()
+
+    def changes(self, pairs: Sequence[Pair]) -> list[tuple[str, list[Change]]]:
+        """Each pair's target, and the cells in which it differs."""
+        ours = {at: row for at, *row in self._read(self.left.filter(position__in=[at for at, _ in pairs]))}
+        theirs = {at: row for at, *row in self._read(self.right.filter(position__in=[at for _, at in pairs]))}
+        rows = []
+        for here, there in pairs:
+            (target, left), (twin, right) = ours.get(here, ("", {})), theirs.get(there, ("", {}))
+            names = [name for name in left | right if left.get(name) != right.get(name)]
+            rows.append((target or twin, [(name, as_text(left.get(name)), as_text(right.get(name))) for name in names]))
+        return rows
+
+    def _compare_in_place(self, left: Swarm, right: Swarm) -> tuple[int, list[int]]:
+        """How many targets have the same position on both sides, and the positions of those that differ."""
+        on_sqlite = connection.vendor == "sqlite"
+        tests, parameters = ["FALSE"], []
+        for name in dict.fromkeys(field.name for field in (*left.fields, *right.fields)):
+            (ours, keys), (theirs, _) = (JsonAt("fields", (name,)).around(f"{side}.fields") for side in "ab")
+            tests.append(f"{ours} {'IS NOT' if on_sqlite else 'IS DISTINCT FROM'} {theirs}")
+            parameters += keys * 2
+        summaries = "a.summary <> b.summary OR" if self.by_summary else ""
+        differs = f"a.status <> b.status OR {summaries} a.fields <> b.fields AND ({' OR '.join(tests)})"
+        table, gather = Result._meta.db_table, "json_group_array" if on_sqlite else "json_agg"
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT count(*), CAST({gather}(a.position) FILTER (WHERE {differs}) AS text) "
+                f"FROM {table} a JOIN {table} b ON b.position = a.position AND b.target = a.target "
+                "WHERE a.swarm_id = %s AND b.swarm_id = %s",
+                [*parameters, left.pk, right.pk],
+            )
+            count, positions = cursor.fetchone()
+        return count, sorted(decode(positions or "[]"))
+
+    def _compare_moved(self) -> None:
+        """A target's duplicates are paired in their order."""
+        unpaired: defaultdict[str, deque[tuple[int, Cells]]] = defaultdict(deque)
+        for there, target, cells in self._read(_moved(self.right, self.left)):
+            unpaired[target].append((there, cells))
+        for here, target, cells in self._read(_moved(self.left, self.right)):
+            twin = unpaired[target].popleft() if unpaired[target] else (None, None)
+            if cells == twin[1]:
+                self.alike += 1
+            else:
+                self.differing.append((here, twin[0]))
+        self.differing.sort(key=lambda pair: pair[0] or 0)
+        self.differing += [(None, there) for twins in unpaired.values() for there, _ in twins]
+
+    def _read(self, rows: QuerySet[Result]) -> Iterator[tuple[int, str, Cells]]:
+        columns = ("position", "target", "status", "summary", Cast("fields", TextField()))
+        for position, target, status, summary, fields in rows.values_list(*columns):
+            filled = {name: value for name, value in decode(fields).items() if value is not None}
+            yield position, target, {"(status)": status, "(summary)": summary * self.by_summary} | filled
 
 
-def compare(left: Swarm | None, right: Swarm | None) -> tuple[list[Difference], int]:
-    """The rows that differ, and how many are alike. Summaries count only where there are no fields to compare."""
-    by_summary = not (left and left.fields and right and right.fields)
-    ours, theirs = _rows(left, by_summary), _rows(right, by_summary)
-    keys = ours | theirs
-    differing = [Difference(key[0], ours.get(key), theirs.get(key)) for key in keys if ours.get(key) != theirs.get(key)]
-    return differing, len(keys) - len(differing)
-
-
-def _rows(swarm: Swarm | None, by_summary: bool) -> dict[Key, Cells]:
-    rows: dict[Key, Cells] = {}
-    seen: Counter[str] = Counter()
-    for target, status, summary, fields in (
-        swarm.results.values_list("target", "status", "summary", "fields") if swarm else ()
-    ):
-        seen[target] += 1
-        filled = {name: value for name, value in fields.items() if value is not None}
-        rows[target, seen[target]] = {"(status)": status, **({"(summary)": summary} if by_summary else {}), **filled}
-    return rows
+def _moved(rows: QuerySet[Result], others: QuerySet[Result]) -> QuerySet[Result]:
+    return rows.exclude(Exists(others.filter(position=OuterRef("position"), target=OuterRef("target"))))

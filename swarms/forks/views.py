@@ -7,8 +7,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from agents.errors import Refusal
 from agents.heads.resolver import resolve_heads
 from agents.steps import Reply
-from swarms.findings.text import as_text
-from swarms.forks.comparing import compare
+from swarms.forks.comparing import Comparison
 from swarms.forks.forking import fork
 from swarms.forks.models import family_id, members
 from swarms.models import Mission, Run, Swarm
@@ -62,10 +61,10 @@ def comparison(request: HttpRequest, mission_id: str, other_id: str) -> HttpResp
     if family_id(left) != family_id(right):
         raise Http404
     sides = [(side, _swarm(side, request.GET.get(name, ""))) for name, side in (("left", left), ("right", right))]
-    differences, alike = compare(sides[0][1], sides[1][1])
-    page = Paginator(differences, ROWS_PER_PAGE).get_page(request.GET.get("page"))
-    rows = [(row.target, [[as_text(cell) for cell in change] for change in row.changes]) for row in page]
-    return render(request, "forks/compare.html", {"sides": sides, "page": page, "rows": rows, "alike": alike})
+    compared = Comparison(sides[0][1], sides[1][1])
+    page = Paginator(compared.differing, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"sides": sides, "page": page, "rows": compared.changes(list(page)), "alike": compared.alike}
+    return render(request, "forks/compare.html", context)
 
 
 def _swarm(mission: Mission, number: str) -> Swarm | None:

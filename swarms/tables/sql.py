@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import Func
 
 Sql = tuple[str, list[Any]]
@@ -20,10 +20,13 @@ _CASTS: dict[type, str] = {models.FloatField: "double precision", models.Boolean
 class Unary(Func):
     """An expression over one other, whose parameters come once, and before any of its own."""
 
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> tuple[str, tuple[Any, ...]]:
+    def as_sql(self, compiler: Any, *args: Any, **options: Any) -> tuple[str, tuple[Any, ...]]:
         inner, inner_params = compiler.compile(self.source_expressions[0])
-        sql, params = self.sqlite(inner) if connection.vendor == "sqlite" else self.postgresql(inner)
+        sql, params = self.around(inner)
         return sql, (*inner_params, *params)
+
+    def around(self, inner: str) -> Sql:
+        return self.sqlite(inner) if connection.vendor == "sqlite" else self.postgresql(inner)
 
     def sqlite(self, inner: str) -> Sql:
         raise NotImplementedError
@@ -72,25 +75,24 @@ class Matches(Unary):
         self.text, self.whole = text, whole
 
     def sqlite(self, inner: str) -> Sql:
-        if self.text.isascii():
-            return f"({inner} LIKE %s ESCAPE '\\')", [self._like()]
         pattern = "".join(_either_case(char) or (f"[{char}]" if char in "*?[" else char) for char in self.text)
-        pattern = pattern if self.whole else f"*{pattern}*"
-        if "%s" in inner:  # its parameters are sent only once
-            return f"({inner} GLOB %s)", [pattern]
-        # LIKE rules out most rows at a fraction of GLOB's cost.
-        loose = "".join("_" if not char.isascii() and _either_case(char) else char for char in self._like())
-        return f"({inner} LIKE %s ESCAPE '\\' AND {inner} GLOB %s)", [loose, pattern]
+        return self._test(f"{inner} LIKE %s ESCAPE '\\'", f"{inner} GLOB %s", pattern if self.whole else f"*{pattern}*")
 
     def postgresql(self, inner: str) -> Sql:
-        if self.text.isascii():
-            return f'(({inner}) COLLATE "C" ILIKE %s)', [self._like()]
         pattern = "".join(_either_case(char) or re.escape(char) for char in self.text)
-        return f"({inner} ~ %s)", [f"^{pattern}$" if self.whole else pattern]
+        like = f'lower(({inner}) COLLATE "C") LIKE lower(%s COLLATE "C")'  # ILIKE is several times as slow
+        return self._test(like, f"{inner} ~ %s", f"^{pattern}$" if self.whole else pattern)
 
-    def _like(self) -> str:
-        pattern = re.sub(r"[\\%_]", r"\\\g<0>", self.text)
-        return pattern if self.whole else f"%{pattern}%"
+    def _test(self, like: str, exact: str, pattern: str) -> Sql:
+        """LIKE folds only ASCII. For other text it still rules out most rows, at a fraction of a pattern's cost."""
+        loose = re.sub(r"[\\%_]", r"\\\g<0>", self.text)
+        loose = "".join("_" if not char.isascii() and _either_case(char) else char for char in loose)
+        loose = loose if self.whole else f"%{loose}%"
+        if self.text.isascii():
+            return f"({like})", [loose]
+        if exact.count("%s") > 1:  # the inner expression has parameters, which are sent only once
+            return f"({exact})", [pattern]
+        return f"({like} AND {exact})", [loose, pattern]
 
 
 class AnyMatches(Matches):
