@@ -22,7 +22,7 @@ class Column(NamedTuple):
     key: str  # what filters and sorts call it
     field: Field
     value: Any  # an expression, which is NULL where the cell is empty
-    details: str = ""  # for a result field, the column that holds its evidence
+    via: str | None = None  # for a result field only: what leads to the result's columns
 
     @property
     def ordering(self) -> Any:
@@ -54,7 +54,7 @@ class Columns:
         for field in fields:
             shadowed = field.name.casefold() in self.by_key or field.name.casefold().startswith((FIELD_PREFIX, "-"))
             value = JsonAt(via + "fields", (field.name,), _KINDS.get(field.type, models.TextField))
-            self.fields.append(Column(FIELD_PREFIX * shadowed + field.name, field, value, via + "details"))
+            self.fields.append(Column(FIELD_PREFIX * shadowed + field.name, field, value, via))
         self.by_key |= {column.key.casefold(): column for column in self.fields}
         self.by_key |= {FIELD_PREFIX + column.field.name.casefold(): column for column in self.fields}
 

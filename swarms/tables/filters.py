@@ -13,7 +13,7 @@ from swarms.findings.cells import READERS, read_cell
 from swarms.findings.text import quoted, scrub
 from swarms.findings.values import Field
 from swarms.tables.columns import FIELD_PREFIX, Column, Columns
-from swarms.tables.sql import AnyMatches, JsonAt, Matches
+from swarms.tables.sql import AnyMatches, JsonAt, Matches, MayMatch
 
 MAX_LENGTH = 2_000
 MAX_DEPTH = 8
@@ -109,7 +109,7 @@ class Parser:
             hint = f" For the field of that name, write {twin}." if twin in self.columns.by_key else ""
             raise Refusal(f"In {column.key} {operator} {quoted(text)}, the value {refusal}.{hint}") from None
         # An empty cell matches no comparison. Saying so keeps SQL's third truth value out of `not`.
-        return _filled(column) & (~test if operator.startswith("!") else test)
+        return (~test if operator.startswith("!") else test) & _filled(column)
 
     def _phrase(self, what: str, *stops: str) -> str:
         """A name or value: one quoted text, or the words up to the next keyword."""
@@ -148,11 +148,11 @@ def _filled(column: Column) -> Q:
 def _state(column: Column, state: str) -> Q:
     if state in ("empty", "null"):
         return ~_filled(column)
-    if not column.details:
+    if column.via is None:
         raise Refusal(f"Only a result field can be {state}, and {column.key} is not one.")
     if state == "disputed":
-        return Q(lookups.IsNull(JsonAt(column.details, ("disagreements", column.field.name)), False))
-    flag = JsonAt(column.details, ("evidence", column.field.name, "verified"), BooleanField)
+        return Q(lookups.IsNull(JsonAt(f"{column.via}details", ("disagreements", column.field.name)), False))
+    flag = JsonAt(f"{column.via}details", ("evidence", column.field.name, "verified"), BooleanField)
     return _filled(column) & Q(lookups.IsNull(flag, state == "unsupported"))  # false is stored by leaving it out
 
 
@@ -161,7 +161,8 @@ def _test(column: Column, operator: str, text: str) -> Any:
     if operator == "~" or (operator == "=" and kind in ("text", "list")):
         if kind in ("number", "integer", "boolean"):
             raise Refusal("cannot be searched for in a column that is not text: use =")
-        return (AnyMatches if kind == "list" else Matches)(column.value, text, whole=operator == "=")
+        test = (AnyMatches if kind == "list" else Matches)(column.value, text, whole=operator == "=")
+        return test if column.via is None else Q(MayMatch(f"{column.via}fields", text), test)
     if operator in _ORDERS and kind not in ("number", "integer", "date"):
         raise Refusal("has no order: only numbers and dates do")
     # A person who types 0.125 or 2.125 into a filter means a decimal point.

@@ -25,7 +25,8 @@ def _report(results: Selection) -> Iterator[str]:
         yield f"**{wording.DEMO_LABEL}**\n"
     if swarm.objective and swarm.objective != swarm.mission.goal:
         yield f"{_text(swarm.objective)}\n"
-    counts = ", ".join(f"{count:,} {status}" for status, count in group_rows(swarm, results.rows, "status"))
+    _, statuses = group_rows(swarm, results.rows, "status")
+    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     yield f"Swarm {swarm.number} of mission {swarm.mission_id}: {counts or 'no rows'}.\n"
     yield _table_row(["Row", "Target", "Status", "Read", *names.values()])
     yield _table_row(["---"] * (4 + len(names)))

@@ -3,37 +3,24 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from heapq import nsmallest
 from operator import or_
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-from django.db.models import Count, Model, Q, QuerySet
+from django.db import connection
+from django.db.models import F, Model, OrderBy, Q, QuerySet
 
 from agents.errors import Refusal
 from agents.steps import Value
-from swarms.findings.text import as_text, scrub
+from swarms.findings.text import scrub
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
-from swarms.tables.selection import Selection
+from swarms.tables.selection import Selection as Selection
 from swarms.tables.sql import AnyMatches, Matches, MayMatch
 
-__all__ = [
-    "Query",
-    "Selection",
-    "counted_page",
-    "fetch_rows",
-    "group_rows",
-    "page_of",
-    "parse_filter",
-    "row_keys",
-    "select_leads",
-    "select_results",
-]
-
 MAX_SEARCH = 200
-
-Row = TypeVar("Row", bound=Model)
 
 
 class Query(Value, frozen=True):
@@ -50,51 +37,66 @@ def select_results(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[Result]:
     names = [field.name for field in swarm.fields]
     found = _search(query.search, ("target", "summary", "error"), {"fields": names, "cells": ()})
     rows = Result.objects.filter(parse_filter(query.filter, swarm.fields), found, swarm=swarm)
-    return rows.order_by(*_ordering(query.sort, Columns(swarm.fields)), "position")
+    return rows.order_by(*_ordering(query.sort, Columns(swarm.fields)), F("position").asc())
 
 
 def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
     """The matching leads, the most confident first unless sorted."""
     found = _search(query.search, ("claim", "result__target"), {})
-    rows = LeadRow.objects.filter(parse_filter(query.filter, swarm.fields, leads=True), found, swarm=swarm)
-    ordering = _ordering(query.sort, Columns(swarm.fields, leads=True))
-    return rows.select_related("result").order_by(*ordering, "-confidence", "-verified", "result__position", "number")
+    # By way of the results, SQLite reads each of them once, and not once for each of its leads.
+    own = Q(swarm=swarm) if query == EVERYTHING else Q(result__swarm=swarm)
+    rows = LeadRow.objects.filter(parse_filter(query.filter, swarm.fields, leads=True), found, own)
+    ties = F("confidence").desc(), F("verified").desc(), F("result_id").asc(), F("number").asc()
+    return rows.order_by(*_ordering(query.sort, Columns(swarm.fields, leads=True)), *ties)
 
 
-def page_of(rows: QuerySet[Row], offset: int, limit: int) -> list[Row]:
-    """A slice of the rows. Only their keys are sorted, which is much quicker than sorting them whole."""
-    return fetch_rows(rows.model, list(rows.values_list("pk", flat=True)[offset : offset + limit]))
+def find_page(swarm: Swarm, query: Query, window: slice, *, leads: bool = False) -> tuple[int, list[Any]]:
+    """How many results or leads match, and those in the window."""
+    rows: QuerySet[Any] = select_leads(swarm, query) if leads else select_results(swarm, query)
+    if query.filter or query.search:
+        count, keys = _counted_keys(rows, window)
+    else:
+        count = (swarm.leads if leads else swarm.results).count()
+        keys = list(rows.values_list("pk", flat=True)[window]) if window.start < count else []
+    by_key = (LeadRow.objects.select_related("result") if leads else Result.objects).in_bulk(keys)
+    return count, [by_key[key] for key in keys if key in by_key]
 
 
-def counted_page(rows: QuerySet[Row], window: slice, searched: bool) -> tuple[int, list[Row]]:
-    """How many rows there are, and those in the window."""
-    keys = row_keys(rows, searched)
-    count = len(keys) if isinstance(keys, list) else keys.count()
-    return count, fetch_rows(rows.model, list(keys[window]))
+def counted_page(rows: QuerySet[Any], window: slice, searched: bool) -> tuple[int, list[Any]]:
+    return rows.count(), list(rows[window])
 
 
-def row_keys(rows: QuerySet[Row], searched: bool) -> "list[int] | QuerySet[Row, int]":
-    """A search reads every row, so it is run once, not once to count and again to page."""
-    keys = rows.values_list("pk", flat=True)
-    return list(keys) if searched else keys
-
-
-def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> list[tuple[Any, int]]:
-    """Each value of a column with its number of rows, the commonest first. A list counts under each of its items."""
+def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> tuple[int, Counter[Any]]:
+    """How many rows there are, and how many have each value of a column. A list counts under each of its items."""
     column = Columns(swarm.fields, leads=rows.model is LeadRow)[name]
-    counts: Counter[Any] = Counter()
-    for value, count in rows.order_by().annotate(value=column.value).values_list("value").annotate(Count("pk")):
-        if value is not None and column.field.type == "list":
-            counts.update(dict.fromkeys(msgspec.json.decode(value), count))
-        else:
-            counts[int(value) if isinstance(value, float) and value.is_integer() else value] += count
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0] is None, as_text(pair[0])))
+    counts = Counter(rows.order_by().values_list(column.value, flat=True))
+    if column.field.type != "list":
+        return counts.total(), counts
+    items: Counter[Any] = Counter()
+    for value, count in counts.items():
+        for item in msgspec.json.decode(value) if value else [None]:
+            items[item] += count
+    return counts.total(), items
 
 
-def fetch_rows(model: type[Row], keys: list[int]) -> list[Row]:
-    rows: QuerySet[Row] = QuerySet(model).filter(pk__in=keys).order_by()
-    by_key = {row.pk: row for row in (rows.select_related("result") if model is LeadRow else rows)}
-    return [by_key[key] for key in keys if key in by_key]
+def commonest(counts: Counter[Any], limit: int) -> list[tuple[Any, int]]:
+    return nsmallest(limit, counts.items(), key=lambda pair: (-pair[1], pair[0] is None, pair[0]))
+
+
+def _counted_keys(rows: QuerySet[Model], window: slice) -> tuple[int, list[int]]:
+    """Counts and pages in one reading of the rows, where the ORM would take two. Only keys are sorted."""
+    ordering: Any = rows.query.order_by
+    keys = {f"key{place}": term.expression for place, term in enumerate(ordering)}
+    select, parameters = rows.order_by().annotate(**keys).values_list("id", *keys).query.sql_with_params()
+    order = ", ".join(f"key{place} {'DESC' * term.descending} NULLS LAST" for place, term in enumerate(ordering))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH found AS MATERIALIZED ({select}) SELECT total, id FROM (SELECT count(*) AS total FROM found) whole "
+            f"LEFT JOIN (SELECT * FROM found ORDER BY {order} LIMIT %s OFFSET %s) page ON TRUE ORDER BY {order}",
+            [*parameters, window.stop - window.start, min(window.start, 2**62)],
+        )
+        found = cursor.fetchall()
+    return found[0][0], [key for _, key in found if key is not None]
 
 
 def _search(text: str, texts: tuple[str, ...], documents: Mapping[str, Sequence[str]]) -> Q:
@@ -106,8 +108,7 @@ def _search(text: str, texts: tuple[str, ...], documents: Mapping[str, Sequence[
     return reduce(or_, [*(Q(Matches(name, text)) for name in texts), *inside])
 
 
-def _ordering(sort: str, columns: Columns) -> list[Any]:
+def _ordering(sort: str, columns: Columns) -> list[OrderBy]:
     if not (sort := sort.strip()):
         return []
-    ordering = columns[sort.removeprefix("-")].ordering
-    return [ordering.desc(nulls_last=True) if sort.startswith("-") else ordering.asc(nulls_last=True)]
+    return [OrderBy(columns[sort.removeprefix("-")].ordering, descending=sort.startswith("-"), nulls_last=True)]

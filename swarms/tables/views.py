@@ -1,9 +1,9 @@
 """The table on a mission's page, the evidence behind its cells, and its downloads."""
 
+import sys
 from typing import Any
 
-from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
@@ -14,7 +14,7 @@ from swarms.models import LeadRow, Mission, Result, Swarm
 from swarms.tables import wording
 from swarms.tables.columns import Columns
 from swarms.tables.export import FORMATS, download
-from swarms.tables.query import Query, fetch_rows, row_keys, select_leads, select_results
+from swarms.tables.query import Query, find_page
 from swarms.web.access import visible_mission, watched_mission
 
 PAGE_SIZE = 25
@@ -25,11 +25,9 @@ def results(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
     leads = request.GET.get("tab") == "leads"
     context = {"swarm": swarm, "query": query, "leads": leads, "formats": FORMATS, "lead_count": swarm.leads.count()}
     try:
-        rows: QuerySet[Any] = select_leads(swarm, query) if leads else select_results(swarm, query)
+        page, shown = _page(swarm, query, request.GET.get("page"), leads)
     except Refusal as refusal:
         return render(request, "tables/results.html", context | {"problem": str(refusal)})
-    page = Paginator(row_keys(rows, bool(query.search)), PAGE_SIZE).get_page(request.GET.get("page"))
-    shown = fetch_rows(rows.model, list(page))
     context |= {
         "page": page,
         "headers": _headers(swarm, query.sort, leads),
@@ -70,6 +68,14 @@ def _swarm(mission: Mission, number: int) -> Swarm:
 
 def _query(request: HttpRequest) -> Query:
     return Query(*(request.GET.get(name, "") for name in ("filter", "search", "sort")))
+
+
+def _page(swarm: Swarm, query: Query, asked: object, leads: bool) -> tuple[Page[int], list[Any]]:
+    """The page asked for, or else the nearest that exists, and its rows."""
+    number = Paginator(range(sys.maxsize), PAGE_SIZE).get_page(str(asked)).number
+    count, rows = find_page(swarm, query, slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE), leads=leads)
+    page = Paginator(range(count), PAGE_SIZE).get_page(number)
+    return (page, rows) if page.number == number else _page(swarm, query, page.number, leads)
 
 
 def _headers(swarm: Swarm, sort: str, leads: bool) -> list[dict[str, Any]]:

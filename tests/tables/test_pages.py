@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
@@ -41,3 +42,10 @@ def test_a_stranger_reaches_nothing(client, django_user_model, contracts):
     assert [client.get(url).status_code for url in urls] == [404] * 3
     contracts.mission.shared_with.add(stranger)
     assert [client.get(url).status_code for url in urls] == [200] * 3
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("2", "cd"), ("9" * 30, "e"), ("x", "ab"), ("0", "e")])
+def test_a_page_that_does_not_exist_gives_one_that_does(admin_client, contracts, monkeypatch, asked, shown):
+    monkeypatch.setattr("swarms.tables.views.PAGE_SIZE", 2)
+    answer = admin_client.get(f"/missions/{contracts.mission_id}/results/1/", {"filter": "row > 0", "page": asked})
+    assert "".join(row["result"].target[0] for row in answer.context["rows"]) == shown

@@ -3,7 +3,7 @@ import pytest
 from agents.errors import Refusal
 from swarms.findings.values import Finding
 from swarms.models import Run
-from swarms.tables.query import Query, group_rows, select_leads, select_results
+from swarms.tables.query import Query, find_page, group_rows, select_leads, select_results
 from swarms.tables.tool import Arguments, answer
 
 
@@ -32,8 +32,29 @@ def test_filters(contracts):
 def test_sort_search_and_group(contracts):
     assert [found(contracts, sort=sort) for sort in ("amount", "-amount", "tags")] == ["abcde", "bacde", "bacde"]
     assert [found(contracts, search=text) for text in ("ÜBER", "encrypted", "renews")] == ["a", "e", ""]
-    assert group_rows(contracts, select_results(contracts), "tags") == [(None, 3), ("nda", 2), ("Über", 1)]
-    assert group_rows(contracts, select_results(contracts), "renews") == [(None, 3), (False, 1), (True, 1)]
+    assert group_rows(contracts, select_results(contracts), "tags") == (5, {None: 3, "nda": 2, "Über": 1})
+
+
+@pytest.mark.parametrize(
+    ("asked", "lines"),
+    [
+        ({"group": "renews"}, ["5 rows", "(empty): 3", "no: 1", "yes: 1"]),
+        ({"group": "amount", "offset": 1}, ["5 rows", "900: 1", "1000.5: 1"]),
+        ({"group": "tags", "leads": True, "filter": "confidence > 0.5"}, ["1 leads", '"nda": 1', '"Über": 1']),
+    ],
+)
+def test_groups_come_commonest_first(contracts, asked, lines):
+    heading, *groups = answer(contracts.parent_id, Arguments(**asked), 5000).text.splitlines()
+    assert f" {lines[0]} match" in heading and groups == lines[1:]
+
+
+@pytest.mark.parametrize("leads", [False, True])
+@pytest.mark.parametrize("sort", ["", "-amount", "party", "tags", "-target", "renews", "-row", "confidence"])
+def test_a_page_is_a_slice_of_the_whole_with_its_count(contracts, sort, leads):
+    for query in (Query(sort=sort), Query("row != 3", sort=sort), Query("amount > 1", ".pdf", sort), Query("row = 9")):
+        whole = list((select_leads if leads else select_results)(contracts, query))
+        for window in (slice(0, 1), slice(1, 4), slice(10**30, 10**30 + 5)):
+            assert find_page(contracts, query, window, leads=leads) == (len(whole), whole[window])
 
 
 @pytest.mark.parametrize("name", ["2024", "a__b", 'say "x"', "größe 100%", "a\\b"])
