@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from agents.steps import Timing, Usage
 from swarms.models import Mission, Result, Run, StoredStep
+from swarms.web.gathering import gathered
 
 WIDTH, HEIGHT = 100, 40  # of the drawing, which is stretched to fit
 SLICES = 50
@@ -39,7 +40,7 @@ def context_chart(mission: Mission) -> ContextChart:
     micro = Run.objects.filter(result__in=rows.filter(offset=0), role=Run.Role.MICRO).exclude(started=None)
     reached = Coalesce("ended", F("started") + F("queue_seconds") + F("model_seconds"))
     sliced = micro.annotate(slice=Round((reached - began) * (SLICES / whole)))
-    gains = dict(sliced.values_list("slice").annotate(Sum("context_tokens")))
+    gains = dict(gathered(sliced.values("slice").annotate(gain=Sum("context_tokens")), "slice", "gain"))
     scale = swarms["tokens"] / (sum(gains.values()) or 1)
     totals = list(accumulate(round(scale * gains.get(index, 0)) for index in range(SLICES + 1)))
     absorbed = [(index / SLICES, total) for index, total in enumerate(totals)]

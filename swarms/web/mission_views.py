@@ -1,6 +1,6 @@
 """The mission page, the parts of it that are fetched anew, and the snapshots that its map starts from."""
 
-from django.db.models import Max
+from django.db.models import Max, Value
 from django.db.models.functions import Left
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from swarms.missions.progress import status_counts
 from swarms.models import Result, Swarm
 from swarms.web.access import visible_mission, watched_mission
+from swarms.web.gathering import gathered
 from swarms.web.mission_page import MissionPage
 
 PARTS = ("state", "answer", "figures", "parent", "tree", "swarm", "digest", "waterfall")
@@ -42,9 +43,9 @@ def cells(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
         with_steps, others = rows, rows.none()
     else:
         with_steps = rows.filter(status=Result.Status.RUNNING)
-        others = rows.filter(status__in=set(counts) - {usual})
-    steps = with_steps.values_list("position", "status").annotate(step=Max("runs__step", default=0))
-    listed = [*((*row, 0) for row in others.values_list("position", "status")), *steps]
+        others = rows.filter(status__in=set(counts) - {usual, Result.Status.RUNNING})
+    steps = with_steps.values("position", "status").annotate(step=Max("runs__step", default=0))
+    listed = [*gathered(others, "position", "status", Value(0)), *gathered(steps, "position", "status", "step")]
     return JsonResponse({"number": mission.last_event, "usual": usual, "cells": listed, "names": _names(swarm, 0)})
 
 
@@ -55,4 +56,4 @@ def names(request: HttpRequest, mission_id: str, number: int, page: int) -> Http
 
 def _names(swarm: Swarm, page: int) -> list[str]:
     rows = swarm.results.filter(position__gte=page * NAMES_PER_PAGE)[:NAMES_PER_PAGE]
-    return list(rows.values_list(Left("target", LONGEST_NAME), flat=True))
+    return [name for _, name in sorted(gathered(rows, "position", Left("target", LONGEST_NAME)))]

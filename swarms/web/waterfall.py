@@ -11,6 +11,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from agents.steps import Timing
 from swarms.models import Result, Run, StoredStep, Swarm
+from swarms.web.gathering import gathered
 
 ROWS = 20
 STEPS_PER_ROW = 100  # on average; a target in hundreds of parts is drawn only so far
@@ -91,8 +92,8 @@ def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
 
 def _spans(results: list[Result], now: float) -> dict[int, list[Span]]:
     spans: defaultdict[int, list[Span]] = defaultdict(list)
-    steps = StoredStep.objects.filter(run__result__in=results).values_list("run__result", "body")
-    for result_id, body in steps[: ROWS * STEPS_PER_ROW]:
+    steps = StoredStep.objects.filter(run__result__in=results).annotate(row=F("run__result"))
+    for result_id, body in gathered(steps[: ROWS * STEPS_PER_ROW], "row", "body"):
         spans[result_id] += _parts(msgspec.json.decode(body, type=Timed))
     at_work = Run.objects.filter(result__in=results, status__in=(Run.Status.RUNNING, Run.Status.WAITING))
     for result_id, started in dict(at_work.values_list("result", "started")).items():
