@@ -67,8 +67,10 @@ class Crowd:
         return any(url.startswith("http") and not task.done() for (_, url), task in list(self.tasks.items()))
 
     async def connect(self, url: str) -> None:
+        """If Chromium's socket comes back, theirs are still open."""
         for cookie in self.cookies:
-            self.tasks[cookie, url] = asyncio.create_task(self._listen(url, cookie))
+            if (key := (cookie, url.partition("?")[0])) not in self.tasks:
+                self.tasks[key] = asyncio.create_task(self._listen(url, cookie))
 
     async def repeat(self, url: str, headers: dict[str, str]) -> None:
         """As in a real page, a fragment is not asked for again while it is on its way."""

@@ -33,6 +33,9 @@ def content_security_policy(get_response: View) -> View:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    # So Django runs all the middleware before this in the view's thread, and does not hop to the loop between each.
+    async_capable = False
+
     def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
         """Django loads the session even for an open view, and /healthz must answer while the database is down."""
         is_open = not getattr(view_func, "login_required", True)

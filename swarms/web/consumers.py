@@ -18,12 +18,14 @@ from swarms.web.viewers import viewer_now
 REFUSED, BROKEN = 4403, 4500  # close codes: the browser comes back after any but the first
 TRUST_SECONDS = 1  # how long one check of access lasts, for text that comes many times a second
 CHECK_SECONDS = 5  # between the checks that go on whatever is sent
+MOST_BATCHES = 400  # a second, to all of one feed's sockets together
 FARTHEST_BEHIND = 2000  # events; beyond this, a new snapshot is cheaper than catching up
 
 
 class Follower(AsyncWebsocketConsumer):
     """Sends a feed's news in batches."""
 
+    channel_layer_alias = ""  # the feed listens for all its sockets, so none needs a channel of its own
     gap_seconds = 0.03  # between batches
     task: asyncio.Task[None] | None = None
     checked = 0.0
@@ -37,6 +39,7 @@ class Follower(AsyncWebsocketConsumer):
         raise NotImplementedError
 
     async def check(self) -> None:
+        """Raises PermissionDenied once the person may follow it no longer."""
         await self.visible(())
 
     async def connect(self) -> None:
@@ -67,13 +70,13 @@ class Follower(AsyncWebsocketConsumer):
     async def _follow(self, feed: Feed) -> None:
         queue: asyncio.Queue[Any] = asyncio.Queue()
         try:
-            with feed.followed(queue):
+            with feed.followed(queue) as shared:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._keep_checking())
                     await self.deliver([])
                     while True:
                         await self.deliver([await queue.get(), *(queue.get_nowait() for _ in range(queue.qsize()))])
-                        await asyncio.sleep(self.gap_seconds)
+                        await asyncio.sleep(max(self.gap_seconds, len(shared.followers) / MOST_BATCHES))
         except* PermissionDenied:
             await self.close(REFUSED)
         except* Exception:

@@ -27,6 +27,7 @@ RETRY_SECONDS = 2
 REJOIN_SECONDS = 3600  # the in-memory layer forgets a group's members after a day
 BUSY_POLL_SECONDS, QUIET_POLL_SECONDS = 0.1, 0.25
 BUSY_SECONDS = 10  # after a mission's last event
+SILENCE_SECONDS = 0.5  # on Channels, before the database is asked
 EVENTS_PER_READ = 200
 WATCH_SECONDS = 5
 
@@ -116,18 +117,16 @@ class MissionFeed(Feed):
         super().__init__(f"mission.{mission_id}")
         self.mission_id = mission_id
         self.latest = latest
-        self.heard = False
-        self.stirred = 0.0
+        self.heard = self.stirred = 0.0  # when Channels last brought an event, and when anything did
 
     def hear(self, message: Message) -> None:
-        self.heard = True
+        self.heard = time.monotonic()
         self._offer(Encoded.of(message["event"]))
 
     async def poll(self) -> None:
-        if not self.heard:
+        if time.monotonic() - self.heard > SILENCE_SECONDS:
             for event in await stored_events(self.mission_id, self.latest):
                 self._offer(event)
-        self.heard = False
         self.poll_seconds = BUSY_POLL_SECONDS if time.monotonic() - self.stirred < BUSY_SECONDS else QUIET_POLL_SECONDS
 
     def _offer(self, event: Encoded) -> None:
