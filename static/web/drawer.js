@@ -1,5 +1,5 @@
 // The drawer of one agent: its reply as it streams, and its steps as they are stored.
-import { announce, connect } from "./socket.js";
+import { announce, connect, on } from "./socket.js";
 
 const drawer = document.getElementById("drawer");
 let stream = null;
@@ -28,15 +28,15 @@ function followShownRun() {
   if (stream) showStream();
 }
 
-document.body.addEventListener("htmx:afterSettle", followShownRun);
+on("htmx:afterSettle", followShownRun);
 drawer.addEventListener("close", followShownRun);
 
-document.body.addEventListener("click", ({ target }) => {
+on("click", ({ target }) => {
   const opener = target.closest("[data-agent]");
   if (opener) openDrawer(opener.dataset.agent);
 });
 
-document.body.addEventListener("hydra:progress", ({ detail: { swarm, cells } }) => {
+on("hydra:progress", ({ detail: { swarm, cells } }) => {
   const shown = document.getElementById("agent")?.dataset;
   if (Number(shown?.swarm) === swarm && cells.some(([position]) => position === Number(shown.position))) announce("agent");
 });

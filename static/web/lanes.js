@@ -1,8 +1,15 @@
-// The lane and rate gauges, which each progress event brings up to date.
+// The lane and rate gauges, which progress events bring up to date.
+import { on } from "./socket.js";
+
+const GAP_MS = 500; // figures that change faster cannot be read
+
 const card = document.getElementById("lanes");
 const { models, gauges, active } = JSON.parse(document.getElementById("gauges").textContent);
-const compact = (count) => count.toLocaleString("en", count < 1e6 ? {} : { notation: "compact", minimumFractionDigits: 1 });
+const [whole, short] = [{}, { notation: "compact", minimumFractionDigits: 1 }].map((style) => new Intl.NumberFormat("en", style));
+const compact = (count) => (count < 1e6 ? whole : short).format(count);
 let live = active;
+let latest = gauges;
+let timer = null;
 
 function setGauge(name, text, used, limit) {
   const gauge = card.querySelector(`[data-gauge="${name}"]`);
@@ -11,9 +18,10 @@ function setGauge(name, text, used, limit) {
   return gauge;
 }
 
-function show(all) {
+function show() {
+  timer = null;
   // The parent's model is listed first, and that of its micro-agents, if it differs, last.
-  const of = (model) => (live ? all.find((gauge) => gauge.model === model) : undefined);
+  const of = (model) => (live ? latest.find((gauge) => gauge.model === model) : undefined);
   const heavy = of(models.at(-1));
   for (const [name, lane] of Object.entries({ heavy: heavy?.heavy, fast: of(models[0])?.fast })) {
     const waiting = lane?.waiting ? `, ${compact(lane.waiting)} waiting` : "";
@@ -26,9 +34,12 @@ function show(all) {
   document.getElementById("throttled").hidden = !heavy?.throttled;
 }
 
-show(gauges);
-document.body.addEventListener("hydra:progress", ({ detail }) => show(detail.gauges));
-document.body.addEventListener("hydra:mission", ({ detail: { status } }) => {
+show();
+on("hydra:progress", ({ detail }) => {
+  latest = detail.gauges;
+  timer ??= setTimeout(show, GAP_MS);
+});
+on("hydra:mission", ({ detail: { status } }) => {
   live = status === "queued" || status === "running";
-  if (!live) show([]);
+  if (!live) show();
 });

@@ -1,9 +1,8 @@
 import "./lanes.js";
-import { announce } from "./socket.js";
+import { announce, on } from "./socket.js";
 import "./swarm-map.js";
 
 const steer = document.getElementById("steer");
-const on = (name, listener) => document.body.addEventListener(name, listener);
 
 on("hydra:connection", ({ detail: state }) => (document.getElementById("offline").hidden = state === "open"));
 

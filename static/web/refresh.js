@@ -1,13 +1,20 @@
 // Fetches each fragment anew after the kinds of event named in its data-refresh. Unlike htmx's own throttle, this
 // never drops the last event.
+import { on } from "./socket.js";
+
 const USUAL_GAP_MS = 1000;
 const URGENT_GAP_MS = 100;
+const LOOK_AGAIN_MS = 400;
 const ROUTINE = ["progress", "clock"]; // these refresh only what is in sight, and the server may pace them
 
 // By URL, because a fragment may replace its own element.
 const schedules = new Map();
 
+const isRefresh = ({ triggeringEvent }) => triggeringEvent?.type === "refresh";
 const typingIn = (element) => element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
+
+/** Whether a refresh found the server away or failing. */
+export const isFailedRefresh = ({ requestConfig, xhr }) => isRefresh(requestConfig) && (!xhr.status || xhr.status >= 500);
 
 /** Whether replacing this element would take something out of the person's hands. */
 function inUse(element) {
@@ -25,7 +32,7 @@ function fetchAnew(url, schedule) {
   const element = document.querySelector(`[data-refresh][hx-get="${CSS.escape(url)}"]`);
   if (!element) return schedules.delete(url);
   const canWait = document.hidden || inUse(element) || (schedule.routine && isOutOfSight(element));
-  if (canWait) return plan(url, schedule, performance.now() + URGENT_GAP_MS);
+  if (canWait) return plan(url, schedule, performance.now() + (schedule.routine ? LOOK_AGAIN_MS : URGENT_GAP_MS));
   element.dispatchEvent(new CustomEvent("refresh", { detail: schedule.routine ? "routine" : "urgent" }));
   Object.assign(schedule, { asked: performance.now(), due: Infinity, routine: true });
 }
@@ -47,14 +54,14 @@ function refresh(element, kind) {
 }
 
 // The server answers these in turn, apart from whatever a person asked for, and many browsers' at once.
-document.body.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.triggeringEvent?.type === "refresh") detail.headers["Hydra-Refresh"] = detail.triggeringEvent.detail;
+on("htmx:configRequest", ({ detail }) => {
+  if (isRefresh(detail)) detail.headers["Hydra-Refresh"] = detail.triggeringEvent.detail;
 });
 
 // The person may have begun to type or click while the answer was on its way.
-document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const { elt, triggeringEvent } = detail.requestConfig;
-  if (triggeringEvent?.type !== "refresh" || !(typingIn(elt) || detail.target.matches(":active"))) return;
+on("htmx:beforeSwap", ({ detail }) => {
+  const { elt } = detail.requestConfig;
+  if (!isRefresh(detail.requestConfig) || !(typingIn(elt) || detail.target.matches(":active"))) return;
   detail.shouldSwap = false;
   refresh(elt);
 });
@@ -62,7 +69,7 @@ document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
 const lastSeen = new Map(); // by kind of event
 const askedAt = new WeakMap(); // by request
 
-document.body.addEventListener("hydra", ({ detail: kind }) => {
+on("hydra", ({ detail: kind }) => {
   lastSeen.set(kind, performance.now());
   for (const element of document.querySelectorAll(`[data-refresh~="${CSS.escape(kind)}"]`)) {
     refresh(element, kind);
@@ -70,8 +77,8 @@ document.body.addEventListener("hydra", ({ detail: kind }) => {
 });
 
 // A fragment that has just arrived missed the events that came while it was on its way.
-document.body.addEventListener("htmx:beforeRequest", ({ detail }) => askedAt.set(detail.xhr, performance.now()));
-document.body.addEventListener("htmx:afterSettle", ({ target, detail }) => {
+on("htmx:beforeRequest", ({ detail }) => askedAt.set(detail.xhr, performance.now()));
+on("htmx:afterSettle", ({ target, detail }) => {
   const missed = (kind) => lastSeen.get(kind) > askedAt.get(detail.xhr);
   for (const element of [target, ...target.querySelectorAll("[data-refresh]")]) {
     for (const kind of element.dataset.refresh?.split(" ").filter(missed) ?? []) refresh(element, kind);
@@ -79,17 +86,17 @@ document.body.addEventListener("htmx:afterSettle", ({ target, detail }) => {
 });
 
 // A fetch that failed is owed: the event that asked for it will not come again.
-document.body.addEventListener("htmx:sendError", ({ target }) => target.matches("[data-refresh]") && refresh(target));
+on("htmx:afterRequest", ({ target, detail }) => isFailedRefresh(detail) && refresh(target));
 
 // A refresh leaves each <details id="…"> and each [data-keep-scroll] with an id as the person had it.
 const unfolded = new Map();
 const scrolled = new Map();
 document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollTop), true);
 // Read just before the swap: a toggle event comes too late for an element that is replaced at once.
-document.body.addEventListener("htmx:beforeSwap", ({ detail }) => {
+on("htmx:beforeSwap", ({ detail }) => {
   for (const details of detail.target.querySelectorAll("details[id]")) unfolded.set(details.id, details.open);
 });
-document.body.addEventListener("htmx:afterSwap", ({ target }) => {
+on("htmx:afterSwap", ({ target }) => {
   for (const details of target.querySelectorAll("details[id]")) details.open = unfolded.get(details.id) ?? details.open;
   for (const pane of target.querySelectorAll("[data-keep-scroll]")) pane.scrollTop = scrolled.get(pane.id) ?? 0;
 });

@@ -1,7 +1,7 @@
 // What every page does: live refresh, dialogs, menus and error toasts.
 import "./drawer.js";
-import "./refresh.js";
-import { announce, connect, followMission } from "./socket.js";
+import { isFailedRefresh } from "./refresh.js";
+import { announce, connect, followMission, on } from "./socket.js";
 
 const TOAST_MS = 8000;
 const TICK_MS = 3000;
@@ -12,21 +12,15 @@ function toast(text, tone) {
   setTimeout(() => notice.remove(), TOAST_MS);
 }
 
-const on = (name, listener) => document.body.addEventListener(name, listener);
-
 on("toast", ({ detail }) => toast(detail.text, detail.tone));
 on("htmx:sendError", ({ detail }) => {
   if (detail.requestConfig.verb !== "get") toast("Hydra cannot be reached. Check that it is running.", "bad");
 });
-on("htmx:responseError", ({ detail: { xhr } }) => {
-  if (!xhr.getResponseHeader("HX-Trigger")) toast(`That did not work (${xhr.status}). Reload and try again.`, "bad");
+on("htmx:responseError", ({ detail }) => {
+  if (isFailedRefresh(detail) || detail.xhr.getResponseHeader("HX-Trigger")) return;
+  toast(`That did not work (${detail.xhr.status}). Reload and try again.`, "bad");
 });
 
-on("htmx:beforeSwap", ({ detail }) => {
-  if (new URL(detail.xhr.responseURL).pathname !== document.body.dataset.login) return;
-  detail.shouldSwap = false; // signed out meanwhile: the whole page should ask, not one fragment of it
-  location.reload();
-});
 on("htmx:afterSwap", ({ target }) => target.matches("dialog:not([open])") && target.showModal());
 on("click", ({ target }) => {
   const opener = target.closest("[data-open]");
@@ -55,7 +49,7 @@ if (current) current.parentElement.scrollLeft = current.offsetLeft - (innerWidth
 
 // Only now has every module of the page added its listeners.
 document.addEventListener("DOMContentLoaded", () => {
-  if (!document.body.dataset.login) return;
+  if (!document.querySelector(".shell")) return; // nobody is signed in
   connect(() => "/ws/missions/", (message) => announce("missions", message));
   setInterval(announce, TICK_MS, "tick");
   for (const { dataset } of document.querySelectorAll("[data-follow]")) followMission(dataset.follow, Number(dataset.after));

@@ -2,6 +2,8 @@
 const REFUSED = 4403;
 const LONGEST_WAIT_MS = 4000;
 
+export const on = (name, listener) => document.body.addEventListener(name, listener);
+
 /** Raises `hydra:<kind>` on the body, and refreshes the fragments that follow that kind. */
 export function announce(kind, detail) {
   document.body.dispatchEvent(new CustomEvent(`hydra:${kind}`, { detail }));

@@ -7,7 +7,12 @@ const NAMES_PER_PAGE = 200;
 const RETRY_MS = 1000;
 const LINGER_MS = 80; // before the name under the pointer is fetched
 
-const number = (value) => value.toLocaleString("en");
+const { format: number } = new Intl.NumberFormat("en");
+
+/** Writing the same text again would lay the page out again. */
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
 
 class SwarmMap extends HTMLElement {
   dirty = new Set();
@@ -139,18 +144,18 @@ class SwarmMap extends HTMLElement {
     this.dirty.clear();
     for (const button of this.querySelectorAll("[data-status]")) {
       const count = this.counts[STATUSES.indexOf(button.dataset.status)];
-      button.hidden = !count;
-      button.querySelector("b").textContent = number(count);
+      button.toggleAttribute("hidden", !count);
+      write(button.querySelector("b"), number(count));
     }
     const finished = this.size - this.counts[PENDING] - this.counts[RUNNING];
-    this.querySelector(".map-finished").textContent = `${number(finished)} of ${number(this.size)} finished`;
+    write(this.querySelector(".map-finished"), `${number(finished)} of ${number(this.size)} finished`);
     this.point(this.cursor);
   }
 
   /** Rings a cell and says what it is. */
   point(position) {
     this.cursor = position;
-    this.ring.hidden = position === null;
+    this.ring.toggleAttribute("hidden", position === null);
     let caption = this.hint;
     if (position !== null) {
       const { x, y, width, height } = this.place(position);
@@ -159,7 +164,7 @@ class SwarmMap extends HTMLElement {
       caption = `${number(position + 1)} · ${name} · ${words}`;
       this.fetchNames(Math.floor(position / NAMES_PER_PAGE));
     }
-    if (caption !== this.caption.textContent) this.caption.textContent = caption;
+    write(this.caption, caption);
   }
 
   fetchNames(page) {

@@ -121,6 +121,19 @@ def test_a_reload_or_a_dropped_socket_loses_nothing(engine, simulator, page, fil
     expect(page.locator("#offline")).to_be_hidden()
 
 
+def test_a_refresh_that_meets_a_failing_server_is_made_again(stored_mission, page, console_errors):
+    mission = stored_mission()
+    page.goto(mission.get_absolute_url())
+    page.route("**/parts/state/", lambda route: route.fulfill(status=502), times=1)
+
+    control.stop(mission)
+
+    expect(page.locator("#status")).to_have_text("Cancelled")
+    expect(page.locator("#toasts")).to_be_empty()
+    assert {"502" in text for text, _ in console_errors} == {True}
+    console_errors.clear()
+
+
 def test_the_keyboard_opens_an_agent_whose_discarded_text_disappears(engine, simulator, page, files):
     opened, retried, tries = Gate(), Gate(), []
 
