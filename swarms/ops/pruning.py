@@ -5,25 +5,25 @@ Results stay, and so do the other agents' histories, from which a mission can be
 
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from swarms.missions.batches import batches, delete_in_batches
 from swarms.models import Mission, Run, StoredStep
-
-BATCH = 2000  # rows a statement, so that the engine never waits long for SQLite's one writer
 
 
 def old_steps(ended_before: datetime) -> QuerySet[StoredStep]:
-    return (
-        StoredStep.objects.filter(run__role=Run.Role.MICRO, run__mission__finished__lt=ended_before)
-        .exclude(run__mission__status__in=Mission.LIVE)
-        .exclude(run__status__in=Run.OPEN)
-    )
+    return StoredStep.objects.filter(run__in=_old_runs(ended_before))
 
 
 def prune_steps(ended_before: datetime) -> int:
-    steps, removed, after = old_steps(ended_before), 0, 0
-    while batch := list(steps.filter(pk__gt=after).order_by("pk").values_list("pk", flat=True)[:BATCH]):
-        # The delete tests the mission again, in case it has just been revived.
-        removed += steps.filter(pk__in=batch).delete()[0]
-        after = batch[-1]
-    return removed
+    runs = _old_runs(ended_before)
+    unpruned = runs.filter(Exists(StoredStep.objects.filter(run=OuterRef("pk"))))
+    # Each batch tests its mission again, in case that has just been revived.
+    return sum(
+        delete_in_batches(StoredStep.objects.filter(run__in=runs.filter(pk__in=keys))) for keys in batches(unpruned)
+    )
+
+
+def _old_runs(ended_before: datetime) -> QuerySet[Run]:
+    runs = Run.objects.filter(role=Run.Role.MICRO, mission__finished__lt=ended_before)
+    return runs.exclude(mission__status__in=Mission.LIVE).exclude(status__in=Run.OPEN)

@@ -16,7 +16,7 @@ def micro_steps(mission):
 
 
 def test_only_the_micro_transcripts_of_long_ended_missions_go(engine, files, monkeypatch, capsys, admin_client):
-    monkeypatch.setattr("swarms.ops.pruning.BATCH", 5)
+    monkeypatch.setattr("swarms.missions.batches.BATCH", 2)
     old, paused, recent = (engine.map(**files(3)) for _ in range(3))
     Mission.objects.exclude(pk=recent.pk).update(finished=timezone.now() - timedelta(days=31))
     Mission.objects.filter(pk=paused.pk).update(status="paused")

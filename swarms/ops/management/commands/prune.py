@@ -9,6 +9,7 @@ from agents.bundles.cleanup import remove_unused_bundles
 from agents.errors import Refusal
 from hydra_site.database import ensure_migrated
 from hydra_site.management.base import SiteCommand
+from swarms.missions.deletion import erase_hidden
 from swarms.ops.pruning import old_steps, prune_steps
 
 MOST_DAYS = 36_500
@@ -29,6 +30,7 @@ class Command(SiteCommand):
         if dry_run:
             self.say(f"Transcript steps that would be deleted: {old_steps(cutoff).count():,}")
             return
+        erase_hidden()
         self.say(f"Transcript steps deleted: {prune_steps(cutoff):,}")
         self.say(f"Unused uploads deleted: {remove_unused_bundles():,}")
         SessionStore.clear_expired()
