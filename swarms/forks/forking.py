@@ -1,5 +1,6 @@
 """Branching a mission at one of its parent's steps."""
 
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,12 +10,15 @@ from msgspec.structs import replace
 from agents.bundles.store import copy_bundle
 from agents.errors import Refusal
 from agents.steps import Reply, Step, ToolMessage, Usage, UserMessage
+from swarms.engine import jobs
 from swarms.engine.events import emit
 from swarms.engine.transactions import locked
-from swarms.forks.copying import copy_work
+from swarms.forks.copying import Copier
 from swarms.forks.models import Fork, family_id
 from swarms.missions.launch import Launch, checked_text, launch
-from swarms.models import Mission, Run, Swarm
+from swarms.models import Job, Mission, Run, Swarm
+
+LONGEST_COPY_SECONDS = 3600
 
 
 def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str = "") -> Mission:
@@ -35,19 +39,36 @@ def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str 
         workspace=source.workspace,
         folder=Path(source.folder) if source.folder and not source.workspace else None,
         bundle=source.bundle and copy_bundle(source.bundle),
-        targets=(listed.as_target() for listed in source.listed_targets.iterator()),
         fields=source.fields,
         shared_budget=source.budget,
         model=source.head.model if source.is_demo else "",
         history=_inherited(history[:index], source.goal, goal, same_model=same_head),
         options={name: value for name, value in source.options.items() if name not in Mission.OFFSHOOT_OPTIONS},
     )
+    # The branch stays hidden and idle until its copy is whole. If that is never, it is erased.
     with locked(source.pk):
+        swarms = _swarms_before(source, history[:index], redone)
         branch = launch(request)
-        copy_work(source, branch, _swarms_before(source, history[:index], redone), before=redone.timing.started)
-        Fork.objects.create(mission=branch, source=source, family=family_id(source), step=step)
-        emit(source.pk, "fork", branch=branch.pk)
+        jobs.root_job(branch.pk).update(state=Job.State.WAITING)
+        Mission.objects.filter(pk=branch.pk).update(erase_after=time.time() + LONGEST_COPY_SECONDS)
+        copier = Copier(source, branch, swarms)
+        copier.copy_frame(before=redone.timing.started)
+    try:
+        copier.copy_rest()
+        _reveal(branch, source, swarms, step)
+    except Mission.DoesNotExist:
+        raise Refusal("The mission was deleted while it was being forked.") from None
     return branch
+
+
+def _reveal(branch: Mission, source: Mission, copied: list[Swarm], step: int) -> None:
+    with locked(source.pk):
+        if {(swarm.pk, swarm.finished) for swarm in copied} - set(source.swarms.values_list("pk", "finished")):
+            raise Refusal("The mission was retried while it was being forked. Fork it again once that has finished.")
+        Mission.with_hidden.filter(pk=branch.pk).update(erase_after=None)
+        Fork.objects.create(mission=branch, source=source, family=family_id(source), step=step)
+        jobs.wake(jobs.root_job(branch.pk))
+        emit(source.pk, "fork", branch=branch.pk)
 
 
 def _inherited(history: list[Step], old_goal: str, goal: str, *, same_model: bool) -> list[Step]:
