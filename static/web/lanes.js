@@ -5,7 +5,7 @@ const GAP_MS = 500; // figures that change faster cannot be read
 
 const card = document.getElementById("lanes");
 const { models, gauges, active } = JSON.parse(document.getElementById("gauges").textContent);
-const [whole, short] = [{}, { notation: "compact", minimumFractionDigits: 1 }].map((style) => new Intl.NumberFormat("en", style));
+const [whole, short] = [{}, { notation: "compact", minimumFractionDigits: 1, maximumFractionDigits: 1 }].map((style) => new Intl.NumberFormat("en", style));
 const compact = (count) => (count < 1e6 ? whole : short).format(count);
 let live = active;
 let latest = gauges;

@@ -61,8 +61,8 @@ class Follower(AsyncWebsocketConsumer):
 
     async def visible(self, mission_ids: Collection[str]) -> dict[str, int]:
         """Those of the missions that the person may see now, each with its last event's number."""
-        viewer = await viewer_now(self.scope["session"].session_key, mission_ids)  # the scope's user is as it once was
-        if not viewer:
+        session_key = self.scope["session"].session_key or ""  # the scope's own user is as at the handshake
+        if not (viewer := await viewer_now(session_key, mission_ids)):
             raise PermissionDenied
         self.checked = time.monotonic()
         return {pk: last for pk, last in viewer.missions.items() if pk in mission_ids}

@@ -171,6 +171,9 @@ def test_trial_pause_stop_and_retry(engine, simulator, page, files):
     page.goto(engine.launch(mode="map", trial=True, **documents).get_absolute_url())
 
     expect(page.locator("#state")).to_contain_text("The other 5 should take about")
+    expect(page.locator("#results tbody tr")).to_have_count(8)
+    page.get_by_role("link", name="its rows").click()
+    expect(page.locator("#results tbody tr")).to_have_count(3)
     button(page, "Continue").click()
     expect(button(page, "Success 6")).to_be_visible()
     button(page, "Pause").click()

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from swarms.missions import control, deletion
+from swarms.missions import control
 from swarms.models import Budget, Mission, Result, Run, StoredStep
 from swarms.web import slots
 from swarms.web.lists import PAGE_SIZE
@@ -113,8 +113,7 @@ def test_a_bad_budget_is_refused_with_a_message(stored_mission, admin_client, bu
     assert (Mission.objects.get().status, Budget.objects.get().limit_usd) == ("paused", 5)
 
 
-def test_only_an_ended_mission_is_deleted_and_nothing_of_it_stays(engine, files, admin_client, monkeypatch):
-    monkeypatch.setattr(deletion, "BATCH", 2)
+def test_only_an_ended_mission_is_deleted_and_nothing_of_it_stays(engine, files, admin_client):
     ended, paused = engine.run(mode="map", **files(5)), engine.run(mode="map", trial=True, **files(5))
 
     for mission in (ended, paused):
