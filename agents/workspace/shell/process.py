@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 KEPT_BYTES = 200_000
 MAX_OUTPUT_BYTES = 64 * MB
-COMMANDS_AT_ONCE = 64
+COMMANDS_AT_ONCE = min(64, 8 * (os.cpu_count() or 1))  # more would leave the engine no processor
 CHECK_SECONDS = 0.05
 
 _threads = ThreadPoolExecutor(COMMANDS_AT_ONCE, "hydra-shell")
