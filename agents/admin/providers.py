@@ -99,7 +99,6 @@ class ProviderAdmin(SecretsAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         context = {
-            "title": "Providers",
             "default_model": default_model(),
             "default_is_fixed": bool(os.environ.get("HYDRA_MODEL")),
             "from_environment": environment_providers(),

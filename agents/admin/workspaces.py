@@ -1,10 +1,9 @@
 from pathlib import Path
-from typing import Any
 
 from django.contrib import admin
 from django.db.models import ManyToManyField, QuerySet
 from django.forms import CheckboxSelectMultiple
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from agents.admin.base import ModelAdmin
 from agents.models import Workspace
@@ -25,6 +24,3 @@ class WorkspaceAdmin(ModelAdmin):
     @admin.display(description="state")
     def state(self, workspace: Workspace) -> str:
         return folder_problem(Path(workspace.path)) or "Ready"
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Workspaces"})

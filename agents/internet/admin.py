@@ -4,7 +4,8 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
 
 from agents.admin.base import ModelAdmin
 from agents.admin.secrets import SecretsAdmin, SecretsForm
@@ -21,7 +22,15 @@ class SearchServiceForm(SecretsForm):
 class SearchServiceAdmin(SuperuserOnly, SecretsAdmin):
     form = SearchServiceForm
     actions = ["test_search"]
-    list_display = ["kind", "endpoint", "per_minute", "enabled"]
+    list_display = ["kind", "endpoint", "per_minute", "state"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[SearchService]:
+        older = SearchService.objects.filter(enabled=True, pk__lt=OuterRef("pk"))
+        return SearchService.objects.annotate(is_spare=Exists(older))
+
+    @admin.display(description="state")
+    def state(self, row: Any) -> str:
+        return "Off" if not row.enabled else "Unused: an older one is enabled" if row.is_spare else "In use"
 
     @admin.action(description="Test search")
     def test_search(self, request: HttpRequest, rows: Iterable[SearchService]) -> None:
@@ -40,13 +49,7 @@ class SearchServiceAdmin(SuperuserOnly, SecretsAdmin):
         super().save_model(request, obj, form, change)
         transaction.on_commit(lambda: self.test_search(request, [obj] if obj.enabled else []))
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Search services"})
-
 
 @admin.register(PrivateNetwork)
 class PrivateNetworkAdmin(SuperuserOnly, ModelAdmin):
     list_display = ["network", "note"]
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Private networks"})

@@ -43,7 +43,11 @@ class SearchService(models.Model):
     def clean(self) -> None:
         if self.kind == self.Kind.BRAVE and not self.key:
             raise ValidationError({"key": "Brave needs an API key."})
-        if self.address or self.kind != self.Kind.BRAVE:
+        if self.kind == self.Kind.SEARXNG and not self.address:
+            raise ValidationError({"address": "SearXNG needs its address."})
+        if self.address:
+            if "://" not in self.address:  # it would be taken for https, which a local SearXNG seldom speaks
+                raise ValidationError({"address": "Begin it with http:// or https://."})
             try:
                 self.address = str(web_url(self.address).with_query(None))
             except Refusal:

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils.html import format_html
 
 from agents.admin.base import ModelForm, StackedInline
@@ -38,7 +38,7 @@ class ToolForm(ModelForm):
 class ToolInline(StackedInline):
     model = McpTool
     form = ToolForm
-    fields = ["described", "level", "seen"]
+    fields = [("described", "level"), "seen"]
     readonly_fields = ["described"]
     extra = max_num = 0
     can_delete = False
@@ -97,6 +97,3 @@ class McpServerAdmin(SuperuserOnly, SecretsAdmin):
         if set(form.changed_data) - {"name"}:
             # After the commit, because the connection reads the stored row.
             transaction.on_commit(lambda: self.list_tools(request, [form.instance]))
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "MCP servers"})

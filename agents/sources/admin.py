@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from agents.admin.secrets import SecretsAdmin, SecretsForm
 from agents.admin.superuser import SuperuserOnly
@@ -43,6 +43,3 @@ class DataSourceAdmin(SuperuserOnly, SecretsAdmin):
         super().save_model(request, obj, form, change)
         # After the commit, or a slow server would hold SQLite's write lock.
         transaction.on_commit(lambda: self.test_connection(request, [obj]))
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Data sources"})

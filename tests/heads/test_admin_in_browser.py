@@ -55,8 +55,19 @@ def test_a_person_connects_a_provider_and_tests_it(page, simulator):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_pages_are_accessible_and_keep_to_the_security_policy(page, console_errors, scheme):
     page.emulate_media(color_scheme=scheme)
-    for path in ("headedit/", "headedit/ops/change/", "provider/", "provider/add/", "workspace/add/"):
-        page.goto(f"/admin/agents/{path}")
+    paths = [f"agents/{path}" for path in ("headedit/", "headedit/ops/change/", "provider/", "provider/add/")]
+    for path in ("", *paths, "agents/workspace/add/", "internet/searchservice/", "internet/searchservice/add/"):
+        page.goto(f"/admin/{path}")
         assert not console_errors
         assert_accessible(page)
         console_errors.clear()  # axe inlines the stylesheets that use @import, which the policy refuses
+
+
+def test_the_first_page_says_what_each_page_is_for_and_the_menu_marks_the_open_one(page):
+    page.goto("/admin/")
+    cards = page.locator(".pages a")
+    expect(cards.first).to_contain_text("Providers")
+    assert all(cards.locator("span").all_inner_texts())
+    cards.filter(has_text="Search services").click()
+    expect(page.get_by_role("main")).to_contain_text("Until one is added, agents cannot search.")
+    expect(page.locator(".menu [aria-current]")).to_have_text("Search services")

@@ -57,4 +57,8 @@ def test_the_admin_checks_and_tests_what_is_saved(internet, admin_client, transa
     assert "Results for “hydra”: 1" in add("searchservice", kind="searxng", **form)
     assert "Results for “hydra”" not in add("searchservice", kind="brave", key="k1", **form)
     assert site.visits[-1].headers["X-Subscription-Token"] == "k1"
+    listed = admin_client.get("/admin/internet/searchservice/").text
+    assert listed.index("In use") < listed.index("Unused: an older one")
+    assert "needs its address" in add("searchservice", kind="searxng", per_minute=60)
+    assert "Begin it with http" in add("searchservice", kind="searxng", per_minute=60, address="searx.test:8080")
     assert "Write an IP address" in add("privatenetwork", network="intranet")
