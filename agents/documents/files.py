@@ -4,9 +4,8 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from agents.documents.decoding import Binary
 from agents.errors import Refusal
 
 MB = 1 << 20
@@ -52,32 +51,6 @@ def version_of(status: os.stat_result) -> tuple[int, ...]:
 def had_settled(version: tuple[int, ...], read_at_ns: int) -> bool:
     """A file written just before it was read could be written again without its version changing."""
     return read_at_ns - version[0] > CLOCK_TICK_NS
-
-
-def encoding_of(data: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise Binary("it is a binary file, not text, PDF, DOCX, XLSX or HTML.")
-    return encoding
-
-
-def text_of(data: bytes, content_type: str = "") -> str:
-    """Text, however it was saved. Servers often name a charset by default, so valid UTF-8 outranks that."""
-    if text := as_utf8(data):
-        return text
-    with suppress(LookupError, ValueError):
-        return data.decode(content_type.lower().partition("charset=")[2].strip('"; ').replace("iso-8859-1", "cp1252"))
-    return data.decode(encoding_of(data), "replace")
-
-
-def as_utf8(data: bytes) -> str | None:
-    """The hot path: nearly every file is plain UTF-8, which needs no detector."""
-    try:
-        return None if b"\0" in data else data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        return None
 
 
 @contextmanager
