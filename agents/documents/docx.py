@@ -7,12 +7,14 @@ from typing import Any
 
 import docx
 from docx.oxml import parse_xml
+from docx.oxml.ns import qn
 
-from agents.documents.text import Page
+from agents.documents.text import Page, superscript_mark
 
 BREAK = "\f"
 MARGINS = ("header", "footer", "footnotes", "endnotes", "comments")
 UNSEEN = {"del", "moveFrom", "Fallback", "rPr", "tabs"}  # a Fallback repeats the text box beside it
+SUPERSCRIPT = f"{qn('w:rPr')}/{qn('w:vertAlign')}[@{qn('w:val')}='superscript']"
 CHARACTERS = {"tab": "\t", "cr": "\n", "br": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": BREAK}
 
 
@@ -40,6 +42,9 @@ def _text(element: Any) -> str:
         return ""
     if name == "t":
         return element.text or ""
+    if name == "r" and element.find(SUPERSCRIPT) is not None:
+        raised = "".join(map(_text, element))
+        return superscript_mark(raised) + raised
     if (name == "br" and "page" in element.values()) or (name == "pageBreakBefore" and not element.values()):
         return BREAK
     if name == "tr":

@@ -118,4 +118,4 @@ def _check_container(kind: str, file: IO[bytes]) -> None:
 
 
 def _corrupt(kind: str) -> Refusal:
-    return Refusal(f"it is corrupt, or is not a {kind.upper()} file. Save or download it again.")
+    return Refusal(f"it is corrupt, or is not really {kind.upper()}. Save or download it again.")

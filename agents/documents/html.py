@@ -7,7 +7,7 @@ from lxml.html import Element, HtmlElement, HTMLParser, defs, document_fromstrin
 from w3lib.encoding import html_body_declared_encoding
 
 from agents.documents.decoding import text_of
-from agents.documents.text import Page
+from agents.documents.text import Page, superscript_mark
 from agents.errors import Refusal
 
 BLOCKS = (defs.block_tags | defs.html5_tags | {"br", "title", "option"}) - {"td", "th", "mark", "time", "ruby", "wbr"}
@@ -67,6 +67,8 @@ def _text_in(root: HtmlElement) -> str:
         starts = event == "start"
         if element.tag == "pre":
             preformatted += 1 if starts else -1
+        elif element.tag == "sup" and starts:
+            parts.append(superscript_mark(element.text_content()))
         if element.tag in ("td", "th"):
             parts.append(" | " if starts and element.getprevious() is not None else "")
         elif element.tag in BLOCKS:

@@ -19,6 +19,11 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def superscript_mark(text: str) -> str:
+    """What goes before one that would change a number: 10^6 is not 106, nor is 500 with a footnote 5001."""
+    return "^" if re.match(r"[-−]?\d", text) else ""
+
+
 class Page(Value, frozen=True):
     text: str
     label: str = ""  # the marker shown above it, such as "Page 3"

@@ -170,6 +170,8 @@ def _syntax_advice(error: json.JSONDecodeError) -> str:
         return "JSON has no comments. Remove this one."
     if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("}", "]"))):
         return "JSON allows no trailing comma. Remove the comma before the closing bracket."
+    if after.startswith("```"):
+        return "JSON has no Markdown fences. Remove the lines of backticks."
     if after.startswith(("'", "“", "”")):
         return 'JSON needs straight double quotes. Write ".'
     return f"This is not valid JSON ({error.msg}). Check the quotes, commas and brackets here."

@@ -73,6 +73,17 @@ async def test_docx_has_its_tables_margins_and_tracked_changes(desk):
     )
 
 
+async def test_a_raised_number_does_not_join_the_one_before_it(desk):
+    document = docx.Document()
+    paragraph = document.add_paragraph()
+    for index, words in enumerate(["The 1", "st", " fee is 500", "2"]):
+        paragraph.add_run(words).font.superscript = bool(index % 2)
+    document.save(desk.root / "a.docx")
+    desk.put({"a.html": "<p>The 1<sup>st</sup> fee is 500<sup><a href='#note'>2</a></sup>"})
+    for name in ("a.docx", "a.html"):
+        assert "The 1st fee is 500^2\n" in await desk.text("read", path=name)
+
+
 async def test_xlsx_has_a_page_for_each_sheet(desk):
     with xlsxwriter.Workbook(desk.root / "a.xlsx", {"default_date_format": "yyyy-mm-dd"}) as workbook:
         workbook.add_worksheet("Empty")

@@ -67,6 +67,7 @@ WRONG = [
     ("", "The file is empty"),
     ('{"heads": {},\n}', "trailing comma"),
     ('{"heads": {"ops": {"tools": ["read",]}}}', "trailing comma"),
+    ('```json\n{"heads": {}}\n```', "line 1, column 1: JSON has no Markdown fences"),
     ('{\n  // mine\n  "heads": {}}', "line 2, column 3: JSON has no comments"),
     ("{'heads': {}}", "double quotes"),
     ('{"heads": {"ops": {', "not valid JSON"),
