@@ -47,3 +47,9 @@ def test_a_busy_worker_dies_with_its_parent():
         wait_until(lambda: worker.cpu_times().user > idle + 0.1)
         parent.kill()
     wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+async def test_only_a_job_that_queued_reports_the_time_of_the_one_before():
+    pool, first, second = Pool(1), [], []
+    await asyncio.gather(pool.run(30, time.sleep, 0.3, waits=first), pool.run(30, time.sleep, 0, waits=second))
+    assert sum(second) - sum(first) >= 0.25

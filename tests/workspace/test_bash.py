@@ -2,11 +2,12 @@ import asyncio
 import os
 import socket
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from agents.workspace.shell import bubblewrap
+from agents.workspace.shell import bubblewrap, process
 from agents.workspace.shell.sandbox import Sandbox
 from tests.support.services import wait_until
 
@@ -20,7 +21,7 @@ def either_way(request, monkeypatch):
 
 
 def is_running(name):
-    return any(process.info["cmdline"][:1] == [name] for process in psutil.process_iter(["cmdline"], ad_value=[]))
+    return any(each.info["cmdline"][:1] == [name] for each in psutil.process_iter(["cmdline"], ad_value=[]))
 
 
 async def test_output_and_exit_code_are_shown_but_are_no_evidence(desk, either_way, monkeypatch):
@@ -118,3 +119,12 @@ async def test_without_a_sandbox_every_command_asks_and_micro_agents_get_none(de
     assert (asked.level, asked.always_asks) == ("mutate", True)
     desk.rank = "MICRO"
     assert not desk.toolbox.tools
+
+
+async def test_commands_take_turns_and_one_cancelled_in_the_queue_never_runs(desk, either_way, monkeypatch):
+    monkeypatch.setattr(process, "_threads", ThreadPoolExecutor(1))
+    calls = [asyncio.create_task(desk.call("bash", command=f"touch {name}; sleep 1")) for name in "abc"]
+    await asyncio.to_thread(wait_until, lambda: process._threads._work_queue.qsize() == 2)
+    calls.pop().cancel()
+    assert max(message.timing.queued for message in await asyncio.gather(*calls)) >= 0.9
+    assert sorted(path.name for path in desk.root.iterdir()) == ["a", "b"]
