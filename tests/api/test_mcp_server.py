@@ -52,6 +52,8 @@ async def test_over_stdio_it_reads_a_local_folder_and_runs_the_engine(hydra):
         names = {tool.name for tool in (await client.list_tools()).tools}
         assert names == {"overview", "launch_swarm", "mission_status", "query_results", "control_mission"}
         order = {"goal": SAMPLE.goal, "folder": str(SAMPLE.folder), "glob": "*.md", "fields": list(SAMPLE.fields)}
+        for wrong, mend in (({"folder": "."}, "absolute path"), ({"folder": ""}, "Give a folder")):
+            assert mend in (await client.call_tool("launch_swarm", order | wrong)).content[0].text
         launched = await client.call_tool("launch_swarm", order | {"wait": 50, "model": "demo/rules"})
         assert not launched.is_error, launched.content
         mission = json.loads(launched.content[0].text)

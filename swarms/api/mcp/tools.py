@@ -62,6 +62,10 @@ async def launch_swarm(
     user = CALLER.get()
     if folder and user:
         raise Refusal("A folder can be named only over stdio. Name one of the workspaces that overview lists.")
+    if folder and not Path(folder).is_absolute():  # the client may have started this process anywhere
+        raise Refusal("Give the folder's absolute path.")
+    if glob and not (folder or workspace):
+        raise Refusal("A glob needs files to match. Give a folder, or one of the workspaces that overview lists.")
     request = LaunchRequest(
         goal=goal,
         owner=user,

@@ -31,8 +31,7 @@ def list_results(
     request: HttpRequest, mission_id: str, number: int, selecting: Query[Selecting], paging: Query[orders.Paging]
 ) -> Any:
     """A swarm's rows, in target order unless sorted."""
-    rows = query.select_results(_swarm(request, mission_id, number), selecting.as_query())
-    count, page = query.counted_page(rows, paging.window, bool(selecting.search))
+    count, page = query.find_page(_swarm(request, mission_id, number), selecting.as_query(), paging.window)
     return {"count": count, "items": list(map(result_summary, page))}
 
 
@@ -41,8 +40,7 @@ def list_leads(
     request: HttpRequest, mission_id: str, number: int, selecting: Query[Selecting], paging: Query[orders.Paging]
 ) -> Any:
     """A swarm's leads, the most confident first unless sorted."""
-    rows = query.select_leads(_swarm(request, mission_id, number), selecting.as_query())
-    count, page = query.counted_page(rows, paging.window, bool(selecting.search))
+    count, page = query.find_page(_swarm(request, mission_id, number), selecting.as_query(), paging.window, leads=True)
     return {"count": count, "items": list(map(_placed, page))}
 
 
