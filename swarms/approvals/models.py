@@ -34,6 +34,7 @@ class Approval(models.Model):
     head_name = models.CharField(max_length=100)
     tool = models.CharField(max_length=200)
     level = models.CharField(max_length=16)
+    question = models.TextField(blank=True)  # its heading, if no model's call stands behind it
     preview = models.TextField()
     admin_only = models.BooleanField(default=False)
     each_time = models.BooleanField(default=False)  # no standing permission covers it
@@ -57,7 +58,7 @@ class Approval(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.head_name} wants to call {self.tool}"
+        return self.question or f"{self.head_name} wants to call {self.tool}"
 
     def get_absolute_url(self) -> str:
         return reverse("approvals:one", args=[self.pk])

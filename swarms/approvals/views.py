@@ -1,7 +1,7 @@
 from typing import Any, cast, get_args
 
 from django.core.paginator import Paginator
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, TextField, When
 from django.db.models.functions import Left, Length
 from django.db.models.lookups import GreaterThan
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
@@ -12,22 +12,23 @@ from agents.errors import Refusal
 from swarms.approvals.deciding import Verdict, decide
 from swarms.approvals.models import Approval
 from swarms.models import Mission
-from swarms.web.access import may_control, toast, user_of, visible_mission
+from swarms.web.access import may_control, toast, user_of, watched_mission
 
 SHOWN = 25
-PENDING_LENGTH, DECIDED_LENGTH = 20_000, 2000  # of a preview in a list; a longer one is whole on a page of its own
+LISTED_LENGTH = 8000  # of a preview; a longer one is whole only on a page of its own
+OPENING_LENGTH = 400
 
 
 def inbox(request: HttpRequest) -> HttpResponse:
     approvals = Approval.objects.for_user(user_of(request)).select_related("mission")
-    decided = _abridged(approvals.exclude(status=Approval.Status.PENDING).order_by("-pk"), DECIDED_LENGTH)
+    decided = _abridged(approvals.exclude(status=Approval.Status.PENDING).order_by("-pk"))
     context = {"page": Paginator(decided, SHOWN).get_page(request.GET.get("page")), "may_decide": True}
     template = "approvals/lists.html" if "HX-Request" in request.headers else "approvals/inbox.html"
     return render(request, template, context | _first(approvals.pending()))
 
 
 def panel(request: HttpRequest, mission_id: str) -> HttpResponse:
-    mission = visible_mission(request, mission_id)
+    mission = watched_mission(request, mission_id, by_rights=True)
     context = _first(Approval.objects.pending().filter(mission=mission))
     may_decide = context["pending"] and may_control(request, mission)
     return render(request, "approvals/pending.html", context | {"may_decide": may_decide, "on_mission": True})
@@ -55,10 +56,11 @@ def _answer(request: HttpRequest, approval: Approval) -> HttpResponse:
 
 
 def _first(pending: QuerySet[Approval]) -> dict[str, Any]:
-    first = list(_abridged(pending, PENDING_LENGTH)[:SHOWN])
+    first = list(_abridged(pending)[:SHOWN])
     return {"pending": first, "more": first and pending.count() - len(first)}
 
 
-def _abridged(approvals: QuerySet[Approval], length: int) -> QuerySet[Approval]:
-    is_cut = GreaterThan(Length("preview"), length)
-    return approvals.defer("preview").annotate(shown=Left("preview", length), is_cut=is_cut)
+def _abridged(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
+    is_cut = GreaterThan(Length("preview"), LISTED_LENGTH)
+    shown = Case(When(is_cut, Left("preview", OPENING_LENGTH)), default="preview", output_field=TextField())
+    return approvals.defer("preview").annotate(shown=shown, is_cut=is_cut)

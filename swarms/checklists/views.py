@@ -10,11 +10,11 @@ from swarms.approvals.models import Approval
 from swarms.checklists.checklist import ABOUT_RAILS, SUBMIT, Checklist, checklists_in, chosen_rail
 from swarms.models import Run, StoredStep
 from swarms.models.run import decode_step
-from swarms.web.access import visible_mission
+from swarms.web.access import watched_mission
 
 
 def panel(request: HttpRequest, mission_id: str) -> HttpResponse:
-    mission = visible_mission(request, mission_id)
+    mission = watched_mission(request, mission_id)
     runs = mission.runs.filter(result=None, role__in=(Run.Role.PARENT, Run.Role.DELEGATE))
     steps: defaultdict[str, list[Step]] = defaultdict(list, {mission.pk: []})
     for run_id, body in StoredStep.objects.filter(ABOUT_RAILS, run__in=runs).values_list("run_id", "body"):

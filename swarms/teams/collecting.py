@@ -43,8 +43,9 @@ def move(record: StepRecord, state: State, error: str = "") -> None:
 def fail(team: Team, record: StepRecord, error: str) -> None:
     move(record, after_failure(team, record.tries), error)
     if record.state == State.ESCALATED:
-        question = "Approve to try it again. Deny to halt the team."
-        _ask(team, record, "retry_step", f"The team's {team.step(record.number).name} failed.\n\n{error}\n\n{question}")
+        name = team.step(record.number).name
+        text = f"The team's {name} failed: {error}\n\nApprove to try it again. Deny to halt the team."
+        _ask(team, record, "retry_step", f"Try {name} again?", text)
 
 
 def _collect_handoff(team: Team, record: StepRecord, handoff: Handoff) -> None:
@@ -67,7 +68,8 @@ def _collect_swarm(team: Team, record: StepRecord, swarm: Swarm) -> None:
         fail(team, record, f"Every target failed. The first: {swarm.results.all()[0].error}")
     elif step.task.sign_off:
         move(record, State.SIGN_OFF)
-        _ask(team, record, "sign_off", f"Sign off {step.name}\n\nTo pass: {step.task.validation}\n\n{swarm.digest}")
+        text = f"To pass {step.name}: {step.task.validation}\n\n{swarm.digest}"
+        _ask(team, record, "sign_off", f"Sign off {step.name}?", text)
     else:
         _deliver(record, swarm.results.all())
 
@@ -79,27 +81,28 @@ def _deliver(record: StepRecord, rows: QuerySet[Result]) -> None:
         move(record, State.DONE)
 
 
-def _ask(team: Team, record: StepRecord, action: str, text: str) -> None:
+def _ask(team: Team, record: StepRecord, action: str, question: str, text: str) -> None:
     """The question is the root run's, so its answer wakes the team's job."""
     Approval.objects.create(
         mission_id=record.mission_id,
         run_id=record.mission_id,
-        origin=_question(record),
+        origin=_origin(record),
         head_name=team.step(record.number).task.owner,
         tool=action,
         level="propose",
+        question=visible(question),
         preview=visible(text),
         each_time=True,
     )
     emit(record.mission_id, "approval")
 
 
-def _question(record: StepRecord) -> str:
+def _origin(record: StepRecord) -> str:
     return f"{record.key}:{record.state}"
 
 
 def _hear(team: Team, record: StepRecord) -> None:
-    answer = Approval.objects.exclude(status=Approval.Status.WITHDRAWN).get(origin=_question(record))
+    answer = Approval.objects.exclude(status=Approval.Status.WITHDRAWN).get(origin=_origin(record))
     if answer.status == Approval.Status.PENDING:
         return
     approved = answer.status == Approval.Status.APPROVED

@@ -44,6 +44,10 @@ class Entry:
         return self.outcome if isinstance(self.outcome, Team) else None
 
     @property
+    def is_saved(self) -> bool:
+        return self.origin == SAVED
+
+    @property
     def problem(self) -> str:
         return "" if self.team else str(self.outcome)
 

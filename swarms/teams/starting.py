@@ -13,8 +13,9 @@ from swarms.engine.spawning import Spawn, spawn_swarm, start_run
 from swarms.findings.text import as_text, clip
 from swarms.findings.values import Target
 from swarms.missions.control import retry_swarm
-from swarms.models import Mission, Result, Run
-from swarms.tables.query import Query, Selection, select_results
+from swarms.models import Mission, Run
+from swarms.tables.query import Query, select_results
+from swarms.tables.selection import Record, Selection
 from swarms.teams import briefing
 from swarms.teams.adapter import NO_CHANGES
 from swarms.teams.collecting import REPORTED, fail, move
@@ -88,8 +89,8 @@ def _rows(earlier: StepRecord, where: str) -> Iterable[Target]:
     return map(_carried, Selection(earlier.swarm, results if where else results.filter(status__in=REPORTED)))
 
 
-def _carried(result: Result) -> Target:
+def _carried(row: Record) -> Target:
     """The same target, with what was found about it as the rest of its row."""
-    found = {"summary": result.summary} | result.fields
+    found = {"summary": row.finding.summary} | row.finding.fields
     cells = {name: clip(text, MAX_CELL) for name, value in found.items() if (text := as_text(value))}
-    return Target(result.target, cells=dict(result.cells) | cells, size=result.size)
+    return Target(row.target, cells=row.cells | cells, size=row.size)

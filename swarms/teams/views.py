@@ -16,7 +16,7 @@ from swarms.teams.forms import GoalForm
 from swarms.teams.graph import Team
 from swarms.teams.launching import member_heads, start_team
 from swarms.teams.models import SavedTeam, is_team
-from swarms.web.access import refusal_as_message, user_of, visible_mission
+from swarms.web.access import refusal_as_message, user_of, visible_mission, watched_mission
 
 TEAMS_SHOWN = 12  # each is read and checked
 
@@ -30,7 +30,7 @@ def team_page(request: HttpRequest, name: str) -> HttpResponse:
     with refusal_as_message(request):
         entry = library.find_entry(name, user_of(request))
         team = entry.load()
-        return _review(request, team, {"goal": team.description}, entry=entry, is_saved=entry.origin == library.SAVED)
+        return _review(request, team, {"goal": team.description}, entry=entry)
     return redirect("teams:list")
 
 
@@ -84,7 +84,7 @@ def _review(request: HttpRequest, team: Team, initial: dict[str, Any], **context
 
 
 def panel(request: HttpRequest, mission_id: str) -> HttpResponse:
-    if not is_team(mission := visible_mission(request, mission_id)):
+    if not is_team(mission := watched_mission(request, mission_id)):
         raise Http404
     return render(request, "teams/panel.html", {"drawing": live_drawing(mission)})
 

@@ -148,3 +148,12 @@ def test_the_command_lists_and_runs(crew, settings, tmp_path, capfd):
     call_command("team", "run", "crew", "Go.", "--any-site", "--json", "--workspace", str(tmp_path))
     assert json.loads(capfd.readouterr().out)["answer"] == "Output of a."
     assert Mission.objects.get().options == {"web": {"any_site": True}}
+
+
+def test_a_saved_team_that_another_has_shadowed_can_be_deleted(admin_client, settings, tmp_path):
+    settings.HYDRA_HOME = tmp_path
+    write_team(tmp_path / "teams/crew", team_files(task("a")))
+    SavedTeam.objects.create(name="crew", files=team_files(task("b")))
+
+    assert 'action="/teams/named/crew/delete/"' in admin_client.get("/teams/").text
+    assert "Cannot run" not in admin_client.post("/teams/named/crew/delete/", follow=True).text
