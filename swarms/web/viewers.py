@@ -39,7 +39,8 @@ def viewers(session_keys: Collection[str], mission_ids: Collection[str]) -> dict
 
 def _signed_in(session_keys: Collection[str]) -> dict[str, User]:
     """As Django's `get_user`: the session is unexpired, its person is active, and their password has not changed."""
-    sessions = Session.objects.filter(pk__in=session_keys, expire_date__gt=timezone.now())
+    sound = [key for key in session_keys if key.isalnum()]  # one bad cookie must not fail the query for all
+    sessions = Session.objects.filter(pk__in=sound, expire_date__gt=timezone.now())
     claims = {session.pk: claim for session in sessions if SESSION_KEY in (claim := session.get_decoded())}
     users = User.objects.filter(is_active=True).in_bulk({claim[SESSION_KEY] for claim in claims.values()})
     return {

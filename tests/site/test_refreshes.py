@@ -1,4 +1,5 @@
 import asyncio
+import gc
 
 from hydra_site import middleware
 
@@ -34,3 +35,33 @@ def test_a_slow_refresh_loses_its_turn_and_still_ends(monkeypatch):
     monkeypatch.setattr(middleware, "LONGEST_TURN", 0.01)
 
     assert order_of(("slow", REFRESH, 0.3), ("b", REFRESH, 0)) == ["+slow", "+b", "-b", "-slow"]
+
+
+def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monkeypatch):
+    monkeypatch.setattr(middleware, "LONGEST_REST", 0.05)
+    scope = {"method": "GET", "path": "/", "query_string": b"", "headers": [(b"hydra-refresh", b"routine")]}
+    sent = []
+
+    async def application(scope, receive, send):
+        scope["company"].admitted = scope["company"].session_keys
+        await send({"status": 200, "headers": []})
+        await asyncio.sleep(0.01)
+        await send({"body": b"whole"})
+
+    async def ask():
+        async def send(message):
+            sent.append(message.get("body"))
+
+        serve = middleware.RefreshesInTurn(application)
+        front, *others = (asyncio.create_task(serve(scope, None, send)) for _ in range(4))
+        while not sent:
+            await asyncio.sleep(0)
+        front.cancel()
+        del front  # its traceback holds the line
+        await asyncio.gather(*others)
+        await asyncio.sleep(0.1)
+        gc.collect()
+        return len(serve.lines)
+
+    assert asyncio.run(ask()) == 0
+    assert sent.count(b"whole") == 3

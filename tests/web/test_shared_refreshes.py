@@ -110,5 +110,6 @@ def test_a_session_that_django_would_refuse_has_no_viewer(mission, people, admin
     Session.objects.filter(pk=expired).update(expire_date=timezone.now() - timedelta(seconds=1))
     User.objects.filter(username="friend").update(is_active=False)
     User.objects.filter(username="stranger").update(password="another")
+    keys = [expired, inactive, new_password, client.session.session_key, "bad\0cookie", good]
 
-    assert list(viewers([expired, inactive, new_password, client.session.session_key, good], [mission.pk])) == [good]
+    assert list(viewers(keys, [mission.pk])) == [good]
