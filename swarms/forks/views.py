@@ -10,10 +10,13 @@ from agents.steps import Reply
 from swarms.forks.comparing import Comparison
 from swarms.forks.forking import fork
 from swarms.forks.models import family_id, members
-from swarms.models import Mission, Run, Swarm
+from swarms.models import Mission, Run
 from swarms.web.access import controlled_mission, toast, user_of, visible_mission
 
 ROWS_PER_PAGE = 50
+DEEPEST_INDENT = 8
+
+Nodes = list[dict[str, object]]
 
 
 class ForkForm(forms.Form):
@@ -44,30 +47,22 @@ def fork_at(request: HttpRequest, mission_id: str, number: int) -> HttpResponse:
 def family(request: HttpRequest, mission_id: str) -> HttpResponse:
     mission = visible_mission(request, mission_id)
     visible = Mission.objects.visible_to(user_of(request)) & members(family_id(mission))
-    branches = {branch.pk: branch for branch in visible.select_related("fork")}
-    children: dict[str | None, list[Mission]] = {}
-    for branch in branches.values():
-        source = branch.fork.source_id if hasattr(branch, "fork") else None
-        children.setdefault(source if source in branches else None, []).append(branch)
-
-    def tree(source: str | None) -> list[dict[str, object]]:
-        return [{"branch": branch, "below": tree(branch.pk)} for branch in children.get(source, ())]
-
-    return render(request, "forks/family.html", {"mission": mission, "nodes": tree(None) if len(branches) > 1 else []})
+    roots: Nodes = []
+    places: dict[str | None, tuple[Nodes, int]] = {}  # where each mission's branches go, and how deep that is
+    for branch in (branches := visible.select_related("fork")):
+        siblings, depth = places.get(branch.fork.source_id if hasattr(branch, "fork") else None, (roots, 0))
+        below: Nodes = []
+        siblings.append({"branch": branch, "below": below})
+        places[branch.pk] = (below, depth + 1) if depth < DEEPEST_INDENT else (siblings, depth)
+    return render(request, "forks/family.html", {"mission": mission, "nodes": roots if len(branches) > 1 else []})
 
 
 def comparison(request: HttpRequest, mission_id: str, other_id: str) -> HttpResponse:
     left, right = visible_mission(request, mission_id), visible_mission(request, other_id)
     if family_id(left) != family_id(right):
         raise Http404
-    sides = [(side, _swarm(side, request.GET.get(name, ""))) for name, side in (("left", left), ("right", right))]
+    sides = [(side, side.swarms.filter(parent=side.pk).defer("prefix").last()) for side in (left, right)]
     compared = Comparison(sides[0][1], sides[1][1])
     page = Paginator(compared.differing, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     context = {"sides": sides, "page": page, "rows": compared.changes(list(page)), "alike": compared.alike}
     return render(request, "forks/compare.html", context)
-
-
-def _swarm(mission: Mission, number: str) -> Swarm | None:
-    """The one asked for, else the parent's latest."""
-    swarms = list(mission.swarms.filter(parent=mission.pk).defer("prefix", "head_snapshot"))
-    return next((swarm for swarm in swarms if str(swarm.number) == number), swarms[-1] if swarms else None)

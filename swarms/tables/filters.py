@@ -17,6 +17,7 @@ from swarms.tables.sql import AnyMatches, JsonAt, Matches, MayMatch
 
 MAX_LENGTH = 2_000
 MAX_DEPTH = 8
+MAX_VALUES = 400  # SQLite nests each comparison in the next, and only so deep
 
 _TOKEN = re.compile(
     r"""(?P<quote>["'`])(?P<text>(?:(?!(?P=quote)).|(?P=quote){2})*+)(?P=quote)"""
@@ -52,7 +53,7 @@ def parse_filter(text: str, fields: Sequence[Field], leads: bool = False) -> Q:
 
 class Parser:
     def __init__(self, text: str, columns: Columns) -> None:
-        self.columns = columns
+        self.columns, self.values = columns, 0
         self.tokens = [Token("end", ""), *reversed([_token(match) for match in _TOKEN.finditer(text)])]
 
     def parse(self) -> Q:
@@ -102,6 +103,9 @@ class Parser:
 
     def _compare(self, column: Column, operator: str) -> Q:
         text = self._phrase("a value")
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise Refusal(f"A filter can have at most {MAX_VALUES} values. Use a range, or split it.")
         try:
             test = Q(_test(column, operator.removeprefix("!"), text))
         except Refusal as refusal:

@@ -17,7 +17,6 @@ from swarms.findings.text import scrub
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
-from swarms.tables.selection import Selection as Selection
 from swarms.tables.sql import AnyMatches, Matches, MayMatch
 
 MAX_SEARCH = 200
@@ -56,14 +55,10 @@ def find_page(swarm: Swarm, query: Query, window: slice, *, leads: bool = False)
     if query.filter or query.search:
         count, keys = _counted_keys(rows, window)
     else:
-        count = (swarm.leads if leads else swarm.results).count()
+        count = swarm.leads.count() if leads else swarm.size
         keys = list(rows.values_list("pk", flat=True)[window]) if window.start < count else []
     by_key = (LeadRow.objects.select_related("result") if leads else Result.objects).in_bulk(keys)
     return count, [by_key[key] for key in keys if key in by_key]
-
-
-def counted_page(rows: QuerySet[Any], window: slice, searched: bool) -> tuple[int, list[Any]]:
-    return rows.count(), list(rows[window])
 
 
 def group_rows(swarm: Swarm, rows: QuerySet[Any], name: str) -> tuple[int, Counter[Any]]:

@@ -1,7 +1,7 @@
 """Going through many results quickly, in bounded memory."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -21,14 +21,6 @@ class Record(NamedTuple):
     size: int
     cells: dict[str, str]
     finding: Finding
-
-    @property
-    def summary(self) -> str:
-        return self.finding.summary
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        return self.finding.fields
 
 
 class Selection:

@@ -63,7 +63,7 @@ def export(request: HttpRequest, mission_id: str, number: int, extension: str) -
 
 
 def _swarm(mission: Mission, number: int) -> Swarm:
-    return get_object_or_404(mission.swarms.defer("prefix"), number=number)
+    return get_object_or_404(mission.swarms.defer("prefix", "head_snapshot"), number=number)
 
 
 def _query(request: HttpRequest) -> Query:

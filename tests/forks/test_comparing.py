@@ -1,12 +1,14 @@
 """The comparison of two swarms, against plain Python that means the same."""
 
 from collections import Counter
+from itertools import pairwise
 
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from swarms.findings.values import Finding
 from swarms.forks.comparing import Comparison
+from swarms.forks.models import Fork
 
 FIELDS = ["worth:number", 'say "x":list']
 cells = st.fixed_dictionaries({}, optional={"worth": st.sampled_from([None, 1, 2.5]), 'say "x"': st.just(["é"])})
@@ -45,3 +47,12 @@ def test_duplicates_are_paired_one_to_one_and_a_branch_may_have_no_swarm(stored_
     )
     alone = Comparison(None, right)
     assert alone.changes(alone.differing)[0] == ("w", [("(status)", "", "success"), ("(summary)", "", "Seen.")])
+
+
+def test_a_long_line_of_forks_is_listed_whole_and_compared(stored_swarm, admin_client):
+    line = [stored_swarm([], {"a": Finding("success", f"Take {number}.")}).mission for number in range(150)]
+    Fork.objects.bulk_create(Fork(mission=b, source=a, family=line[0].pk, step=1) for a, b in pairwise(line))
+
+    assert admin_client.get(f"/missions/{line[0].pk}/family/").text.count(">Compare<") == 149
+    rows = admin_client.get(f"/missions/{line[0].pk}/compare/{line[-1].pk}/").context["rows"]
+    assert rows == [("a", [("(summary)", "Take 0.", "Take 149.")])]

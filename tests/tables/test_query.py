@@ -79,3 +79,11 @@ def test_the_tool_is_bounded_and_sees_only_swarms_below_its_run(contracts):
         answer(child.pk, Arguments(swarm=1), 5000)
     contracts.mission.swarms.update(parent=child)
     assert '"failed": 1' in answer(contracts.mission_id, Arguments(group="status"), 5000).text
+
+
+@pytest.mark.parametrize("column", ["tags", "party", "target"])
+def test_a_filter_takes_400_values_and_refuses_more(contracts, column):
+    query = Query(f"{column} not in ({'é,' * 399}é)", ".pdf", "tags")
+    assert find_page(contracts, query, slice(0, 1), leads=True)[0] == 2
+    with pytest.raises(Refusal, match="400 values"):
+        found(contracts, filter=f"{query.filter} or row = 1")
