@@ -79,6 +79,7 @@ def test_a_file_as_people_save_it_gives_the_same_targets(way, column):
         ("id,founded,company\n1,2001-03-04,Acme\n", {}, ["Acme"]),
         ("website,company\na.example,Acme\n", {}, ["Acme"]),
         ("company,file\nAcme,a.pdf\n", {}, ["a.pdf"]),
+        ("note,name\nLate,17\n", {}, ["17"]),
         ("file,company\n17,Acme\n", {}, ["Acme"]),
         ("company,country\nShell,UK\nTotal,France\n", {}, ["Shell", "Total"]),
     ],

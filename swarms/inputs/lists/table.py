@@ -111,8 +111,8 @@ def likely_column(names: dict[int, str], rows: Sequence[Row]) -> int:
     def rank(index: int) -> tuple[bool, ...]:
         heading = plain(names[index])
         shapes = {shape(cell) for row in rows[:TOP] for cell in row.cells[index : index + 1] if cell}
-        likely = (bool(re.fullmatch(pattern, heading)) for pattern in LIKELY_HEADINGS)
-        return heading == "target", bool(shapes - {"number"}), *likely
+        likely = [bool(re.fullmatch(pattern, heading)) for pattern in LIKELY_HEADINGS]
+        return heading == "target", any(likely), bool(shapes - {"number"}), *likely
 
     return max(names, key=rank)
 
