@@ -36,6 +36,11 @@ class Named(Shape):
     name: str
 
 
+class Team(Named):
+    description: str
+    caveats: list[str] = Field(description="What its manifest asks for and Hydra does not do.")
+
+
 class Upload(Shape):
     id: str
     files: int

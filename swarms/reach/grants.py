@@ -28,10 +28,10 @@ def survey(mission: Mission) -> dict[str, set[str]]:
     It waits for the first fetch, so that a mission which never reads the web pays nothing.
     """
     family = Mission.objects.filter(budget=mission.budget_id)
-    by_mail = family.filter(options__has_key="mail")
+    by_agents = family.filter(options__has_any_keys=Mission.OFFSHOOT_OPTIONS)
     found = {}
-    for each in family.filter(surveyed=None).exclude(pk__in=by_mail):
-        typed = not by_mail.filter(goal=each.goal).exists()  # or a fork has copied it from such a mission
+    for each in family.filter(surveyed=None).exclude(pk__in=by_agents):
+        typed = not by_agents.filter(goal=each.goal).exists()  # or a fork has copied it from such a mission
         found[each.pk] = sites = set(sites_in(each.goal if typed else ""))
         # A map's swarm has the mission as its origin. Every other swarm's targets are a model's choice.
         for rows in (each.listed_targets.all(), Result.objects.filter(swarm__origin=each.pk)):

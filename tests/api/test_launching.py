@@ -99,7 +99,7 @@ def test_pause_stop_retry_steer_fork_and_delete(api, engine):
 def test_a_saved_team_is_launched_once_and_only_by_its_owner(api, api_as, people, crew):
     save_team("crew", team_files(task("look", swarm={"list": True}), task("sum_up")), people["owner"])
     order = {"json": {"goal": "Look into it.", "targets": ["a", "b"]}, "headers": {"Idempotency-Key": "monday"}}
-    assert "crew" in [team["name"] for team in api.get("/teams").json()]
+    assert {team["name"]: team["caveats"] for team in api.get("/teams").json()}["crew"] == []
     assert "No team is named" in api_as(people["stranger"]).post("/teams/crew/missions", **order).text
     first, again = (api.post("/teams/crew/missions", **order).json() for _ in range(2))
     assert (settled(api, first)["status"], again["id"]) == ("succeeded", first["id"])

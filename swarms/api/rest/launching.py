@@ -26,10 +26,14 @@ def list_workspaces(request: HttpRequest) -> Any:
     return workspaces_for(caller(request))
 
 
-@router.get("/teams", response=list[shapes.Named])
+@router.get("/teams", response=list[shapes.Team])
 def list_teams(request: HttpRequest) -> Any:
     """The teams that you can run."""
-    return [entry for entry in entries(caller(request)) if entry.team]
+    return [
+        {"name": entry.name, "description": team.description, "caveats": team.caveats}
+        for entry in entries(caller(request))
+        if (team := entry.team)
+    ]
 
 
 @router.post("/uploads", response={201: shapes.Upload})
