@@ -11,9 +11,9 @@ from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 
 from hydra_site.features import FEATURES  # noqa: E402
-from hydra_site.middleware import RefreshesInTurn  # noqa: E402
 from hydra_site.sockets import SocketGuard  # noqa: E402
 from swarms.api.asgi import Http  # noqa: E402
+from swarms.web.refreshes import RefreshesInTurn  # noqa: E402
 
 routes = [
     route

@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404
 from django_htmx.http import trigger_client_event
 
 from agents.errors import Refusal
-from hydra_site.middleware import Company
 from swarms.models import Mission
+from swarms.web.refreshes import Company
 from swarms.web.viewers import viewers
 
 

@@ -1,7 +1,7 @@
 import asyncio
 import gc
 
-from hydra_site import middleware
+from swarms.web import refreshes
 
 REFRESH = [(b"hydra-refresh", b"urgent")]
 
@@ -16,7 +16,7 @@ def order_of(*requests):
         happened.append(f"-{scope['name']}")
 
     async def ask():
-        serve = middleware.RefreshesInTurn(application)
+        serve = refreshes.RefreshesInTurn(application)
         scopes = [dict(zip(("name", "headers", "seconds"), request, strict=True)) for request in requests]
         scopes = [scope | {"method": "GET", "path": scope["name"], "query_string": b""} for scope in scopes]
         await asyncio.gather(*(serve(scope, None, None) for scope in scopes))
@@ -32,13 +32,13 @@ def test_refreshes_wait_for_each_other_and_a_click_waits_for_none():
 
 
 def test_a_slow_refresh_loses_its_turn_and_still_ends(monkeypatch):
-    monkeypatch.setattr(middleware, "LONGEST_TURN", 0.01)
+    monkeypatch.setattr(refreshes, "LONGEST_TURN", 0.01)
 
     assert order_of(("slow", REFRESH, 0.3), ("b", REFRESH, 0)) == ["+slow", "+b", "-b", "-slow"]
 
 
 def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monkeypatch):
-    monkeypatch.setattr(middleware, "LONGEST_REST", 0.05)
+    monkeypatch.setattr(refreshes, "LONGEST_REST", 0.05)
     scope = {"method": "GET", "path": "/", "query_string": b"", "headers": [(b"hydra-refresh", b"routine")]}
     sent = []
 
@@ -52,7 +52,7 @@ def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monke
         async def send(message):
             sent.append(message.get("body"))
 
-        serve = middleware.RefreshesInTurn(application)
+        serve = refreshes.RefreshesInTurn(application)
         front, *others = (asyncio.create_task(serve(scope, None, send)) for _ in range(4))
         while not sent:
             await asyncio.sleep(0)
