@@ -38,8 +38,8 @@ class Comparison:
 
     def changes(self, pairs: Sequence[Pair]) -> list[tuple[str, list[Change]]]:
         """Each pair's target, and the cells in which it differs."""
-        ours = {at: row for at, *row in self._read(self.left.filter(position__in=[at for at, _ in pairs]))}
-        theirs = {at: row for at, *row in self._read(self.right.filter(position__in=[at for _, at in pairs]))}
+        ours = self._at(self.left, [here for here, _ in pairs])
+        theirs = self._at(self.right, [there for _, there in pairs])
         rows = []
         for here, there in pairs:
             (target, left), (twin, right) = ours.get(here, ("", {})), theirs.get(there, ("", {}))
@@ -82,11 +82,15 @@ class Comparison:
         self.differing.sort(key=lambda pair: pair[0] or 0)
         self.differing += [(None, there) for twins in unpaired.values() for there, _ in twins]
 
+    def _at(self, rows: QuerySet[Result], positions: list[int | None]) -> dict[int | None, tuple[str, Cells]]:
+        chosen = rows.filter(position__in=[position for position in positions if position is not None])
+        return {position: (target, cells) for position, target, cells in self._read(chosen)}
+
     def _read(self, rows: QuerySet[Result]) -> Iterator[tuple[int, str, Cells]]:
         columns = ("position", "target", "status", "summary", Cast("fields", TextField()))
         for position, target, status, summary, fields in rows.values_list(*columns):
-            filled = {name: value for name, value in decode(fields).items() if value is not None}
-            yield position, target, {"(status)": status, "(summary)": summary * self.by_summary} | filled
+            cells = {"(status)": status, "(summary)": summary if self.by_summary else ""} | decode(fields)
+            yield position, target, {name: value for name, value in cells.items() if value not in (None, "")}
 
 
 def _moved(rows: QuerySet[Result], others: QuerySet[Result]) -> QuerySet[Result]:

@@ -29,7 +29,7 @@ def place_of(evidence: Evidence | None) -> str:
     if not evidence:
         return ""
     parts = (evidence.source, evidence.page and f"page {evidence.page}", evidence.line and f"line {evidence.line}")
-    return ", ".join(filter(None, parts))
+    return ", ".join([part for part in parts if part])
 
 
 def share_read(coverage: float | None) -> str:

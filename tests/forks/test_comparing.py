@@ -30,7 +30,8 @@ def test_rows_differ_where_their_cells_do(stored_swarm, left, right, fields):
     alike = {name for name in left.keys() & right if shown(left[name], not fields) == shown(right[name], not fields)}
     rows = compared.changes(compared.differing)
     assert [target for target, _ in rows] == [name for name in left | right if name not in alike]
-    assert compared.alike == len(alike) and all(changes for _, changes in rows)
+    assert compared.alike == len(alike)
+    assert all(changes and all(ours != theirs for _, ours, theirs in changes) for _, changes in rows)
 
 
 def test_duplicates_are_paired_one_to_one_and_a_branch_may_have_no_swarm(stored_swarm):
