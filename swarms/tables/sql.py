@@ -79,9 +79,12 @@ class Matches(Unary):
         return self._test(f"{inner} LIKE %s ESCAPE '\\'", f"{inner} GLOB %s", pattern if self.whole else f"*{pattern}*")
 
     def postgresql(self, inner: str) -> Sql:
-        pattern = "".join(_either_case(char) or re.escape(char) for char in self.text)
         like = f'lower(({inner}) COLLATE "C") LIKE lower(%s COLLATE "C")'  # ILIKE is several times as slow
-        return self._test(like, f"{inner} ~ %s", f"^{pattern}$" if self.whole else pattern)
+        return self._test(like, f"{inner} ~ %s", self._regex())
+
+    def _regex(self) -> str:
+        pattern = "".join(_either_case(char) or re.escape(char) for char in self.text)
+        return f"^{pattern}$" if self.whole else pattern
 
     def _test(self, like: str, exact: str, pattern: str) -> Sql:
         """LIKE folds only ASCII. For other text it still rules out most rows, at a fraction of a pattern's cost."""
@@ -103,9 +106,13 @@ class AnyMatches(Matches):
         return f"EXISTS (SELECT 1 FROM json_tree({inner}) WHERE type IN ('text', 'integer', 'real') AND {test})", params
 
     def postgresql(self, inner: str) -> Sql:
-        test, params = super().postgresql("(atom #>> '{}')")
-        atoms = """'strict $.** ? (@.type() == "string" || @.type() == "number")'"""
-        return f"EXISTS (SELECT 1 FROM jsonb_path_query(({inner})::jsonb, {atoms}) atom WHERE {test})", params
+        """With no subquery, which would keep the scan to one core."""
+        texts = f"strict $.** ? (@ like_regex {json.dumps(self._regex(), ensure_ascii=False)})"
+        test = f"jsonb_path_exists(({inner})::jsonb, %s::jsonpath)"
+        if "%s" in inner or not re.fullmatch(r"[\d.-]+", self.text):  # a list, or a text that no number holds
+            return test, [texts]
+        numbers = f"""jsonb_path_query_array({inner}, 'strict $.** ? (@.type() == "number")')::text"""
+        return f"({test} OR strpos({numbers}, %s) > 0)", [texts, self.text]
 
 
 class MayMatch(Matches):

@@ -32,6 +32,7 @@ def test_filters(contracts):
 def test_sort_search_and_group(contracts):
     assert [found(contracts, sort=sort) for sort in ("amount", "-amount", "tags")] == ["abcde", "bacde", "bacde"]
     assert [found(contracts, search=text) for text in ("ÜBER", "encrypted", "renews")] == ["a", "e", ""]
+    assert [found(contracts, search=text) for text in ("000.5", "90", "-5", "0, ")] == ["b", "a", "abcde", ""]
     assert group_rows(contracts, select_results(contracts), "tags") == (5, {None: 3, "nda": 2, "Über": 1})
 
 
