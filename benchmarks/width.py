@@ -148,6 +148,16 @@ class Bench:
         seconds, lag = time.monotonic() - began, float(self.person.get("/lag").text)
         return _general(name), f"{_ms(seconds)}{lock}, lag {_ms(lag)}"
 
+    def with_bystanders(self, act: Callable[[], Row]) -> Row:
+        """With the longest that a small mission took, of those run one after another meanwhile."""
+        seconds = []
+        with ThreadPoolExecutor(1) as thread:
+            acting = thread.submit(act)
+            while not (seconds and acting.done()):
+                seconds.append(self.served.swarm(14, head="reader")["seconds"])
+        name, took = acting.result()
+        return name, f"{took}, beside it {_ms(max(seconds))}"
+
     def shell(self, code: str) -> str:
         return self.served.hydra.command("shell", "--no-imports", "--command", code)
 
@@ -238,14 +248,16 @@ def finished_rows(hydra: Bench, mission: str) -> Iterator[Row]:
     hydra.post(f"{page}steer/", text="Sum up.")  # a fork needs a step of the parent's
     hydra.served.finished(mission)
     forks: list[str] = []
-    yield hydra.action("fork", lambda: forks.append(hydra.post(f"{api}/fork").json()["id"]))
+    fork = partial(hydra.action, "fork", lambda: forks.append(hydra.post(f"{api}/fork").json()["id"]))
+    yield hydra.with_bystanders(fork)
     hydra.served.finished(*forks)
     yield hydra.page(f"{page}compare/{forks[0]}/")
     hydra.shell(FIELDS.format(mission=forks[0]))
     yield hydra.page(f"{page}compare/{forks[0]}/?all+differ")
-    yield hydra.command("prune", "--days", 0)
+    yield hydra.with_bystanders(partial(hydra.command, "prune", "--days", 0))
     yield hydra.action("delete", partial(hydra.post, f"{page}delete/"))
-    yield hydra.action("its rows erased", partial(hydra.shell, ERASED.format(mission=mission)))
+    erased = partial(hydra.shell, ERASED.format(mission=mission))
+    yield hydra.with_bystanders(partial(hydra.action, "its rows erased", erased))
 
 
 @contextmanager
