@@ -15,7 +15,6 @@ from swarms.engine.transactions import locked
 from swarms.missions.batches import batches, delete_in_batches
 from swarms.models import Budget, Mission, Result, StoredStep
 
-BATCH = 0
 FEW = 500  # a mission with no more rows of any kind goes at once
 
 _erasing = threading.Lock()
