@@ -16,7 +16,8 @@ CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"}
 CLUTTER_PREFIXES = ("._", "~$")  # macOS resource forks, Office lock files
 MAX_RATIO = 200  # text packs about 5 to 1, repetitive logs about 50
 ANY_RATIO_BYTES = 100 * 1024**2
-ENCRYPTED = 0x1
+ENCRYPTED, NAMED_IN_UTF8 = 0x1, 0x800
+MADE_ON_UNIX = (3, 19)
 
 Unpacked = Iterator[tuple[str, IO[bytes], bool]]
 
@@ -59,7 +60,7 @@ def checked_members(archive: zipfile.ZipFile, packed_size: int) -> list[tuple[st
     check_totals(len(archive.infolist()), size)
     if size > max(ANY_RATIO_BYTES, packed_size * MAX_RATIO):
         raise Refusal(f"It would unpack to over {MAX_RATIO} times its size. Upload the files themselves.")
-    named = [(safe_path(m.filename), m) for m in archive.infolist() if not m.filename.endswith(("/", "\\"))]
+    named = [(safe_path(_name(m)), m) for m in archive.infolist() if not m.filename.endswith(("/", "\\"))]
     members = [(path, member) for path, member in named if not is_clutter(path)]
     for path, member in members:
         if member.flag_bits & ENCRYPTED:
@@ -71,6 +72,13 @@ def checked_members(archive: zipfile.ZipFile, packed_size: int) -> list[tuple[st
     if not members:
         raise Refusal("It holds no files.")
     return members
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then takes them for DOS's."""
+    if member.create_system in MADE_ON_UNIX and not member.flag_bits & NAMED_IN_UTF8:
+        return member.filename.encode("cp437").decode(errors="replace")
+    return member.filename
 
 
 class Member(io.BufferedReader):

@@ -1,5 +1,6 @@
 """Checking quotes against the source content that one agent was shown."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from swarms.findings.values import Evidence
 
 CONTEXT = 200  # characters kept on each side of a quote
 MAX_EXCERPT = 4_000
+FIRST_WORD, LAST_WORD = re.compile(r"\A\S{0,30}\s+"), re.compile(r"\s+\S{0,30}\Z")  # which a cut may have broken
 
 Piece = tuple[Passage, str]
 
@@ -33,6 +35,10 @@ class Stretch:
         passage = self.passages[index]
         line = passage.line and passage.line + text.count("\n", self.starts[index], start)
         before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+        if start > CONTEXT:
+            before = "…" + FIRST_WORD.sub("", before)
+        if end + CONTEXT < len(text):
+            after = LAST_WORD.sub("", after) + "…"
         excerpt = scrub(before.lstrip()), clip(text[start:end], MAX_EXCERPT), scrub(after.rstrip())
         return Evidence(quote, True, scrub(passage.source), passage.page, line, excerpt)
 

@@ -74,3 +74,12 @@ def test_a_bad_zip_is_refused_with_its_cause(data, cause, monkeypatch):
     monkeypatch.setattr(archives, "ANY_RATIO_BYTES", 1_000_000)
     with pytest.raises(Refusal, match=cause):
         upload(("in.zip", data))
+
+
+@pytest.mark.parametrize(("system", "codec"), [(3, "utf-8"), (0, "cp437")], ids=["macOS", "Windows"])
+def test_names_that_do_not_state_their_encoding_keep_their_accents(system, codec):
+    name = "Müller.txt".encode(codec)
+    member = zipfile.ZipInfo("x" * len(name))
+    member.create_system = system
+    data = zipped({member: "a"}).replace(member.filename.encode(), name)
+    assert paths(upload(("a.zip", data))) == ["Müller.txt"]
