@@ -49,7 +49,8 @@ function refresh(element, kind) {
   const schedule = schedules.get(url);
   schedule.routine &&= ROUTINE.includes(kind);
   const gap = kind === "mission" ? URGENT_GAP_MS : Number(element.dataset.every ?? USUAL_GAP_MS);
-  const due = Math.max(schedule.asked + gap, performance.now());
+  const earliest = schedule.routine ? USUAL_GAP_MS : 0; // since the page was asked for, which was a fetch of everything
+  const due = Math.max(schedule.asked + gap, performance.now(), earliest);
   if (due < schedule.due) plan(url, schedule, due);
 }
 
