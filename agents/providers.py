@@ -3,16 +3,15 @@
 import os
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet
 from django.views.decorators.debug import sensitive_variables
 
 from agents.errors import Refusal
 from agents.llm.request import Endpoint
-from agents.models import ModelOverride, Provider, Workspace
+from agents.models import ModelOverride, Provider
 from agents.models.provider import DEMO
 
 if TYPE_CHECKING:
-    from django.contrib.auth.models import User
+    pass
 
 VENDORS = ("openai", "anthropic")  # those that the environment alone can set up
 
@@ -67,10 +66,6 @@ def environment_key(provider: Provider) -> str:
     if provider.preset in VENDORS and provider.url == _as_in_environment(provider.preset).url:
         return _variable(f"{provider.preset}_API_KEY")
     return ""
-
-
-def workspaces_for(user: "User") -> QuerySet[Workspace]:
-    return Workspace.objects.all() if user.is_staff else Workspace.objects.filter(users=user)
 
 
 def _provider(name: str) -> Provider:

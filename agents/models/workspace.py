@@ -1,9 +1,19 @@
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+
+class WorkspaceQuerySet(models.QuerySet["Workspace"]):
+    def granted_to(self, user: "User | None") -> Self:
+        """No user means the terminal, which may use any."""
+        return self.filter(users=user) if user and not user.is_staff else self.all()
 
 
 class Workspace(models.Model):
@@ -16,6 +26,8 @@ class Workspace(models.Model):
     users = models.ManyToManyField(
         settings.AUTH_USER_MODEL, blank=True, related_name="workspaces", help_text="Staff may use every workspace."
     )
+
+    objects = WorkspaceQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]

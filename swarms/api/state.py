@@ -8,7 +8,6 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, QuerySet
-from django.db.models.functions import Left
 from msgspec.structs import asdict
 
 from agents.errors import Refusal
@@ -70,11 +69,6 @@ def head_list() -> list[dict[str, Any]]:
     ]
 
 
-def briefly(missions: MissionQuerySet) -> list[dict[str, Any]]:
-    rows = missions.values_list("pk", "head_name", "status", "created", Left("goal", 200))
-    return [dict(zip(("id", "head", "status", "created", "goal"), row, strict=True)) for row in rows]
-
-
 def status(user: User | None, mission_id: str) -> dict[str, Any]:
     """The `--json` object, with counts of rows in place of the rows."""
     mission = visible(user, mission_id)
@@ -109,7 +103,7 @@ def _is_busy(mission_id: str) -> bool:
 
 
 def _waits(mission_id: str) -> QuerySet[Job]:
-    return Job.objects.filter(mission=mission_id, state=Job.State.WAITING, for_person=True)
+    return Job.objects.asking().filter(mission=mission_id)
 
 
 def _swarm_status(swarm: Swarm, counts: dict[str, int]) -> dict[str, Any]:

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from agents.errors import Refusal
 from swarms.approvals.models import Approval
-from swarms.engine import bulk, jobs
+from swarms.engine import jobs
 from swarms.engine.events import emit
 from swarms.engine.transactions import locked
+from swarms.findings.text import storable
 from swarms.models import Mission
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def decide(approval: Approval, user: "User | None", verdict: Verdict, reason: st
         runs = set(decided.values_list("run_id", flat=True))
         decided.update(
             status=Approval.Status.DENIED if verdict == "deny" else Approval.Status.APPROVED,
-            reason=bulk.storable(reason.strip()[:MAX_REASON]),
+            reason=storable(reason.strip()[:MAX_REASON]),
             decided_by=user,
             decider=user.get_username() if user else f"{getpass.getuser()} (terminal)",
             decided=timezone.now(),

@@ -18,11 +18,6 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def storable(text: str) -> str:
-    """PostgreSQL holds no NUL, and neither database holds a lone surrogate."""
-    return text.replace("\0", "\ufffd").encode(errors="replace").decode()
-
-
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Row], overwrite: Sequence[str] = ()) -> int:
     """Insert rows, and count them. Where the id exists already, the `overwrite` columns are set instead."""
     conflict = ", ".join(f'"{column}" = excluded."{column}"' for column in overwrite)

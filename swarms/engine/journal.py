@@ -9,6 +9,7 @@ from swarms.engine import bulk, hooks
 from swarms.engine.batch import store_steps
 from swarms.engine.claim import Claim
 from swarms.engine.metered import usage_row
+from swarms.findings.text import storable
 from swarms.models import Run
 
 
@@ -54,7 +55,7 @@ class RunJournal:
 
     def end(self, ending: Ending) -> None:
         self.status = "failed" if ending.cause else "done"
-        self.error, self.ended = bulk.storable(ending.error), time.time()
+        self.error, self.ended = storable(ending.error), time.time()
         self.record()
         del self.claim.journals[self.run_id]
 

@@ -5,9 +5,10 @@ import time
 from django.utils import timezone
 
 from agents.errors import Interruption
-from swarms.engine import bulk, hooks, jobs
+from swarms.engine import hooks, jobs
 from swarms.engine.closing import QUORUM, cancel_swarm
 from swarms.engine.events import emit
+from swarms.findings.text import storable
 from swarms.models import Mission, Result, Run
 
 Status = Mission.Status
@@ -22,7 +23,7 @@ class Pause(Interruption):
 
 
 def set_status(mission: Mission, status: Status, error: str = "", paused_for: str = "") -> None:
-    mission.status, mission.error, mission.paused_for = status, bulk.storable(error), paused_for
+    mission.status, mission.error, mission.paused_for = status, storable(error), paused_for
     mission.finished = None if mission.is_live else timezone.now()
     mission.save(update_fields=["status", "error", "paused_for", "finished", "answer"])
     emit(mission.pk, "mission", status=status.value, error=mission.error, paused_for=str(paused_for))
@@ -43,7 +44,7 @@ def end_mission(mission: Mission, status: Status, answer: str = "", error: str =
     left_open = Run.Status.FAILED if status == Status.FAILED else Run.Status.CANCELLED
     mission.runs.filter(status__in=Run.OPEN).update(status=left_open, ended=time.time())
     jobs.retire(mission.jobs.filter(afterwards=False))
-    mission.answer = bulk.storable(answer) or mission.answer
+    mission.answer = storable(answer) or mission.answer
     set_status(mission, status, error)
     for notify in hooks.MISSION_ENDED:
         notify(mission)

@@ -6,7 +6,7 @@ from functools import partial
 from agents.loop import Ending, run_agent
 from agents.steps import Step, UserMessage
 from agents.tools.tool import Wait
-from swarms.engine import bulk, hooks, jobs, prompts
+from swarms.engine import hooks, jobs, prompts
 from swarms.engine.assembly import Setup, assemble, prepare
 from swarms.engine.batch import store_findings, store_steps
 from swarms.engine.claim import Claim
@@ -17,6 +17,7 @@ from swarms.engine.lifecycle import Status, end_mission, shortfall
 from swarms.engine.metered import MeteredModel
 from swarms.engine.transactions import in_database
 from swarms.findings.report import conclude
+from swarms.findings.text import storable
 from swarms.models import Mission, Result, Run
 
 OTHERS = Wait("Waiting for the rest of the mission to finish.")
@@ -28,7 +29,7 @@ async def work_on_run(claim: Claim) -> hooks.Closing | Wait:
     agent = await assemble(setup, model)
     if not setup.swarm and run.prompt != agent.prefix.system:
         store_prompt = Run.objects.filter(pk=run.pk).update
-        await claim.transact(lambda mission: store_prompt(prompt=bulk.storable(agent.prefix.system)))
+        await claim.transact(lambda mission: store_prompt(prompt=storable(agent.prefix.system)))
     journal = ListeningJournal(claim, run, history)
     if run.result:
         claim.swarm, journal.position = setup.swarm, run.result.position
@@ -55,7 +56,7 @@ def _close(journal: ListeningJournal, ending: Ending, mission: Mission) -> Wait 
     if run.role == Run.Role.DELEGATE and not ending.cause and run.children.filter(role=run.role, status__in=Run.OPEN):
         return OTHERS
     run.status = Run.Status.FAILED if ending.cause else Run.Status.DONE
-    run.answer, run.error, run.ended = bulk.storable(ending.answer), bulk.storable(ending.error), time.time()
+    run.answer, run.error, run.ended = storable(ending.answer), storable(ending.error), time.time()
     run.save(update_fields=["status", "answer", "error", "ended"])
     emit(mission.pk, "step", run=run.pk, steps=len(journal.history))
     if run.result:

@@ -14,6 +14,7 @@ from agents.steps import UserMessage
 from swarms.engine import bulk, hooks, jobs, prompts
 from swarms.engine.batch import store_steps
 from swarms.engine.closing import announce_swarm, shard_jobs
+from swarms.findings.text import storable
 from swarms.findings.values import Field, Target
 from swarms.models import Job, Mission, Result, Run, Swarm, Worker
 
@@ -61,11 +62,11 @@ def spawn_swarm(spawn: Spawn) -> Swarm:
         number=mission.swarms.aggregate(last=Max("number", default=0))["last"] + 1,
         origin=spawn.origin,
         role=Run.Role.COORDINATOR if spawn.coordinators else Run.Role.MICRO,
-        objective=bulk.storable(spawn.objective),
-        prefix=bulk.storable(prefix),
+        objective=storable(spawn.objective),
+        prefix=storable(prefix),
         head_snapshot=msgspec.to_builtins(spawn.head),
         field_specs=msgspec.to_builtins(spawn.fields),
-        options=spawn.options | {"notes": bulk.storable(spawn.notes)} if spawn.coordinators else spawn.options,
+        options=spawn.options | {"notes": storable(spawn.notes)} if spawn.coordinators else spawn.options,
         quorum=spawn.quorum,
     )
     rows = ((swarm.pk, row[0] // LARGEST_SHARD + 1, *row, *PENDING_ROW.values()) for row in target_rows(spawn.targets))
@@ -87,8 +88,8 @@ def target_rows(targets: Iterable[Target]) -> Iterator[bulk.Row]:
     for position, target in enumerate(targets):
         if position == MAX_TARGETS:
             raise Refusal(f"A swarm takes at most {MAX_TARGETS:,} targets. Split them over several missions.")
-        cells = bulk.as_json([[bulk.storable(text) for text in pair] for pair in target.cells.items()])
-        yield position, bulk.storable(target.name), bulk.storable(target.objective), cells, target.size
+        cells = bulk.as_json([[storable(text) for text in pair] for pair in target.cells.items()])
+        yield position, storable(target.name), storable(target.objective), cells, target.size
 
 
 def run_id_for(swarm: Swarm, position: int, attempt: int, part: int = 0) -> str:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from agents.errors import Refusal
-from swarms.findings.text import as_text, scrub
+from swarms.findings.text import as_text, storable
 from swarms.findings.values import Field, FieldType
 
 MAX_TEXT = 10_000
@@ -62,7 +62,7 @@ def _text(value: Any, limit: int = MAX_TEXT) -> str:
     text = as_text(value).strip()
     if len(text) > limit:
         raise Refusal(f"must have at most {limit:,} characters")
-    return scrub(text)
+    return storable(text)
 
 
 def _number(value: Any) -> int | float:

@@ -9,7 +9,7 @@ from math import inf
 
 from agents.steps import Passage, Step, ToolMessage
 from swarms.findings.quotes import Haystack
-from swarms.findings.text import clip, scrub
+from swarms.findings.text import clip, storable
 from swarms.findings.values import Evidence
 
 CONTEXT = 200  # characters kept on each side of a quote
@@ -39,8 +39,8 @@ class Stretch:
             before = "…" + FIRST_WORD.sub("", before)
         if end + CONTEXT < len(text):
             after = LAST_WORD.sub("", after) + "…"
-        excerpt = scrub(before.lstrip()), clip(text[start:end], MAX_EXCERPT), scrub(after.rstrip())
-        return Evidence(quote, True, scrub(passage.source), passage.page, line, excerpt)
+        excerpt = storable(before.lstrip()), clip(text[start:end], MAX_EXCERPT), storable(after.rstrip())
+        return Evidence(quote, True, storable(passage.source), passage.page, line, excerpt)
 
 
 class Sources:

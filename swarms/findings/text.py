@@ -2,15 +2,15 @@
 
 import re
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL holds no NUL, and neither database a lone surrogate
 
 
-def scrub(text: str) -> str:
+def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def clip(text: str, limit: int) -> str:
-    return scrub(text if len(text) <= limit else text[: limit - 1] + "…")
+    return storable(text if len(text) <= limit else text[: limit - 1] + "…")
 
 
 def one_line(text: str, limit: int) -> str:

@@ -13,7 +13,8 @@ from django.http import QueryDict
 
 from agents.errors import Refusal
 from agents.heads.resolver import resolve_heads
-from agents.providers import default_model, workspaces_for
+from agents.models import Workspace
+from agents.providers import default_model
 from swarms.findings.values import FieldType
 from swarms.inputs import options
 from swarms.inputs.request import LaunchRequest
@@ -75,7 +76,10 @@ class LaunchForm(forms.Form):
 
     def offer_choices(self) -> dict[str, Any]:
         """Fill the menus, and return what else the page needs to know about them."""
-        heads, workspaces = resolve_heads(), list(workspaces_for(self.user).values_list("name", flat=True))
+        heads, workspaces = (
+            resolve_heads(),
+            list(Workspace.objects.granted_to(self.user).values_list("name", flat=True)),
+        )
         if self.initial.get("head") not in heads:
             self.initial["head"] = "general"
         self.fields["head"].widget.choices = [(name, name) for name in heads]

@@ -13,7 +13,6 @@ from agents.bundles.archives import unpack
 from agents.bundles.store import bundle_files, bundle_folder, store_bundle
 from agents.errors import Refusal
 from agents.models import Workspace
-from agents.providers import workspaces_for
 from agents.workspace.folder import Folder, LeftOut, Place
 from swarms.findings.coverage import file_in_row
 from swarms.findings.values import Target
@@ -38,7 +37,7 @@ def find_files(request: LaunchRequest) -> Files:
         raise Refusal("Give a workspace or uploaded files, not both.")
     root, workspace, bundle = request.folder, None, request.upload
     if request.workspace:
-        granted = workspaces_for(request.owner) if request.owner else Workspace.objects.all()
+        granted = Workspace.objects.granted_to(request.owner)
         if not (workspace := granted.filter(name=request.workspace).first()):
             raise Refusal(f"You have no workspace called “{request.workspace}”. Ask staff to grant it to you.")
         root = Path(workspace.path)

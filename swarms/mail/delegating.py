@@ -9,11 +9,12 @@ from msgspec import Meta, Struct
 from agents.errors import Refusal
 from agents.steps import UserMessage
 from agents.tools.tool import Context, Output, Rank, Wait, tool
-from swarms.engine import bulk, jobs
+from swarms.engine import jobs
 from swarms.engine.assembly import head_of
 from swarms.engine.claim import Claim
 from swarms.engine.events import emit
 from swarms.engine.spawning import start_run
+from swarms.findings.text import storable
 from swarms.mail import wording
 from swarms.mail.models import Delegation
 from swarms.mail.peers import Peers, approval_preview, gains, has_peers, on_model_of
@@ -71,7 +72,7 @@ def _delegate_for(context: Context, task: Task, mission: Mission) -> Run:
         role=Run.Role.DELEGATE,
         head_snapshot=msgspec.to_builtins(on_model_of(mission, context.need(Peers).named(task.head))),
     )
-    text = bulk.storable(task.task.strip())
+    text = storable(task.task.strip())
     start_run(run, wording.assignment(context.head.name, text))
     mail_to = None if task.wait else context.run_id
     Delegation.objects.create(run=run, origin=context.origin, depth=depth, task=text, mail_to_id=mail_to)

@@ -100,7 +100,7 @@ def _current_missions(conversation: Conversation) -> dict[int, tuple[Mission, bo
     members = Member.objects.filter(mailbox__conversation=conversation)
     latest = members.values("mailbox").annotate(latest=Max("pk")).values("latest")
     current = members.filter(Q(pk__in=latest) | Q(mission__status__in=Mission.LIVE)).select_related("mission")
-    questions = Job.objects.filter(mission=OuterRef("mission"), state=Job.State.WAITING, for_person=True)
+    questions = Job.objects.asking().filter(mission=OuterRef("mission"))
     live_last = sorted(current.annotate(asks=Exists(questions)), key=lambda member: member.mission.is_live)
     return {member.mailbox_id: (member.mission, member.asks) for member in live_last}
 

@@ -9,9 +9,10 @@ from msgspec import Meta, Struct
 
 from agents.errors import Refusal
 from agents.tools.tool import Context, Output, Rank, Wait, tool
-from swarms.engine import bulk, jobs
+from swarms.engine import jobs
 from swarms.engine.claim import Claim
 from swarms.engine.events import emit
+from swarms.findings.text import storable
 from swarms.mail.delivery import deliver, is_swarming, mailbox_of
 from swarms.mail.models import Conversation, Mailbox, Member, Message
 from swarms.mail.peers import Peers, approval_preview, gains, has_peers, has_written, on_model_of
@@ -64,7 +65,7 @@ def _send(context: Context, dispatch: Dispatch, mission: Mission) -> Wait | None
     if gains(peer, mailbox.head):  # it joined, with more authority, after this job read its peers
         jobs.wake_run(mission.pk, context.run_id)
         return Wait(f"Checking what {peer.name} may do.")
-    text = bulk.storable(dispatch.message.strip())
+    text = storable(dispatch.message.strip())
     mailbox.messages.create(sender=own, author=own.head_name, origin=context.origin, text=text, hop=hop)
     deliver(mailbox)
     emit(mission.pk, "mail")

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 
 from agents.errors import Refusal
 from agents.tools.tool import Context, Output, Rank, tool
-from swarms.engine import bulk
 from swarms.engine.claim import Claim
+from swarms.findings.text import storable
 from swarms.memory.models import MAX_NOTES, Lesson, Notebook
 from swarms.models import Mission
 
@@ -30,7 +30,7 @@ async def remember(context: Context, note: Remembering) -> Output:
 
 def _keep(head_name: str, note: Remembering, mission: Mission) -> None:
     notebook, _ = Notebook.objects.select_for_update().get_or_create(owner_id=mission.owner_id, head_name=head_name)
-    text = "\n".join(bulk.storable(note.text.strip()).splitlines())  # as the page's form will send it back
+    text = "\n".join(storable(note.text.strip()).splitlines())  # as the page's form will send it back
     if not note.replace:
         if f"\n{text}\n" in f"\n{notebook.text}\n":  # also makes the call safe to repeat after a restart
             return

@@ -18,7 +18,7 @@ from swarms.engine.events import emit
 from swarms.engine.lifecycle import Pause
 from swarms.engine.metered import MeteredModel
 from swarms.engine.transactions import in_database
-from swarms.findings.text import one_line
+from swarms.findings.text import one_line, storable
 from swarms.forks.models import members
 from swarms.memory.models import MAX_LESSON, Lesson, Review
 from swarms.models import Mission
@@ -75,9 +75,9 @@ def _proposals(reply: Reply) -> list[Proposal]:
 
 
 def _close(review: Review, heads: list[str], proposals: list[Proposal], error: str, mission: Mission) -> None:
-    Review.objects.filter(pk=review.pk).update(finished=True, error=bulk.storable(error))
+    Review.objects.filter(pk=review.pk).update(finished=True, error=storable(error))
     for proposal in proposals:
-        if text := one_line(bulk.storable(proposal.text), MAX_LESSON):
+        if text := one_line(storable(proposal.text), MAX_LESSON):
             head_name = proposal.head if proposal.head in heads else heads[0]
             Lesson.objects.create(review=review, owner_id=mission.owner_id, head_name=head_name, text=text)
     emit(mission.pk, "review")

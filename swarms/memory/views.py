@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from agents.heads.resolver import resolve_heads
-from swarms.engine.bulk import storable
+from swarms.findings.text import storable
 from swarms.forks.models import family_id, members
 from swarms.memory.models import MAX_LESSON, MAX_LESSONS, MAX_NOTES, Lesson, Notebook, Review, kept_for
 from swarms.models import Mission

@@ -14,13 +14,14 @@ from agents.errors import Refusal
 from agents.heads.head import Head
 from agents.heads.resolver import resolve_head
 from agents.models import Workspace
-from agents.providers import default_model, resolve_endpoint, workspaces_for
+from agents.providers import default_model, resolve_endpoint
 from agents.steps import Step, UserMessage
 from swarms.engine import bulk, hooks, jobs, prompts
 from swarms.engine.batch import store_steps
 from swarms.engine.events import emit
 from swarms.engine.spawning import TARGET_COLUMNS, Spawn, spawn_swarm, target_rows
 from swarms.engine.transactions import locked
+from swarms.findings.text import storable
 from swarms.findings.values import Field, Target
 from swarms.models import Budget, Job, ListedTarget, Mission, Run
 from swarms.models.mission import DEFAULT_BUDGET_TOKENS, DEFAULT_BUDGET_USD
@@ -86,7 +87,7 @@ def checked_text(text: str, what: str) -> str:
         raise Refusal(f"The {what} is empty. Say what you want done.")
     if len(text) > MAX_TEXT:
         raise Refusal(f"The {what} is longer than {MAX_TEXT:,} characters. Put long material in a file instead.")
-    return bulk.storable(text.strip())
+    return storable(text.strip())
 
 
 def checked_limit(amount: float) -> float:
@@ -96,7 +97,7 @@ def checked_limit(amount: float) -> float:
 
 
 def check_grant(workspace: Workspace | None, owner: "User | None") -> None:
-    if workspace and owner and not workspaces_for(owner).filter(pk=workspace.pk).exists():
+    if workspace and not Workspace.objects.granted_to(owner).filter(pk=workspace.pk).exists():
         raise Refusal(f"You may not use the workspace {workspace}. Ask staff to grant it to you.")
 
 

@@ -4,9 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from django.db.models import QuerySet
+from django.db.models.functions import Left
 from msgspec.structs import asdict
 
 from swarms.models import Mission, Result, Swarm
+
+
+def briefly(missions: QuerySet[Mission]) -> list[dict[str, Any]]:
+    rows = missions.values_list("pk", "head_name", "status", "created", Left("goal", 200))
+    return [dict(zip(("id", "head", "status", "created", "goal"), row, strict=True)) for row in rows]
 
 
 def mission_summary(mission: Mission) -> dict[str, Any]:

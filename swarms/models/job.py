@@ -5,6 +5,12 @@ from django.db import models
 LEASE_SECONDS = 8.0  # how long a worker may be silent before its work goes to another
 
 
+class JobQuerySet(models.QuerySet["Job"]):
+    def asking(self) -> "JobQuerySet":
+        """Those that wait for a person."""
+        return self.filter(state=Job.State.WAITING, for_person=True)
+
+
 class Job(models.Model):
     """Work that one worker at a time holds a lease on: a run, a shard of a swarm, or a feature's own kind."""
 
@@ -28,6 +34,8 @@ class Job(models.Model):
     due = models.FloatField(default=0)  # Unix time at which the sweeper steps in
     escrow_usd = models.FloatField(default=0)  # budget that its worker may spend without asking again
     escrow_tokens = models.FloatField(default=0)
+
+    objects = JobQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_job_per_key")]

@@ -1,15 +1,13 @@
 import secrets
-from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self
 
-import msgspec
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from agents.heads.head import Head
-from swarms.findings.values import Field, Target
+from swarms.findings.values import Target
+from swarms.models.briefed import Briefed
 from swarms.models.usage import Metered
 
 if TYPE_CHECKING:
@@ -55,7 +53,7 @@ class Unhidden(models.Manager["Mission"]):
 MissionManager = Unhidden.from_queryset(MissionQuerySet)
 
 
-class Mission(Metered):
+class Mission(Briefed, Metered):
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -85,9 +83,6 @@ class Mission(Metered):
     mode = models.CharField(max_length=16, default="run")  # the kind of its first job: run, map, or a feature's
     goal = models.TextField()
     head_name = models.CharField(max_length=100)
-    head_snapshot = models.JSONField()
-    field_specs = models.JSONField(default=list)
-    options = models.JSONField(default=dict)  # launch choices, each under the name of the feature that reads it
     workspace = models.ForeignKey("agents.Workspace", models.SET_NULL, null=True, related_name="missions")
     folder = models.CharField(max_length=1000, blank=True)  # a local workspace, which ties the mission to its hosts
     bundle = models.CharField(max_length=64, blank=True)  # or uploaded files, which any worker can fetch
@@ -123,14 +118,6 @@ class Mission(Metered):
         """The missions that agents, not people, have started on its budget since, oldest first."""
         later = Mission.objects.filter(budget=self.budget_id, created__gt=self.created)
         return later.filter(options__has_any_keys=self.OFFSHOOT_OPTIONS).order_by("created")
-
-    @cached_property
-    def head(self) -> Head:
-        return msgspec.convert(self.head_snapshot, Head)
-
-    @cached_property
-    def fields(self) -> tuple[Field, ...]:
-        return msgspec.convert(self.field_specs, tuple[Field, ...])
 
     @property
     def is_live(self) -> bool:

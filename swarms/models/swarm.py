@@ -5,13 +5,13 @@ import msgspec
 from django.db import models
 from django.utils import timezone
 
-from agents.heads.head import Head
-from swarms.findings.values import Field, Finding
+from swarms.findings.values import Finding
+from swarms.models.briefed import Briefed
 from swarms.models.mission import TargetColumns
 from swarms.models.usage import Effort, Metered
 
 
-class Swarm(Metered, Effort):
+class Swarm(Briefed, Metered, Effort):
     mission = models.ForeignKey("Mission", models.CASCADE, related_name="swarms")
     parent = models.ForeignKey("Run", models.CASCADE, related_name="swarms")
     number = models.PositiveIntegerField()  # from 1 within its mission: what people and models call it
@@ -19,9 +19,6 @@ class Swarm(Metered, Effort):
     role = models.CharField(max_length=16, default="micro")  # of its agents: micro or coordinator
     objective = models.TextField(blank=True)
     prefix = models.TextField()  # the system prompt that its agents share
-    head_snapshot = models.JSONField()
-    field_specs = models.JSONField(default=list)
-    options = models.JSONField(default=dict)  # as `Mission.options`
     size = models.PositiveIntegerField(default=0)
     quorum = models.PositiveIntegerField(null=True)
     on_trial = models.BooleanField(default=False)
@@ -35,14 +32,6 @@ class Swarm(Metered, Effort):
 
     def __str__(self) -> str:
         return f"Swarm {self.number}"
-
-    @cached_property
-    def head(self) -> Head:
-        return msgspec.convert(self.head_snapshot, Head)
-
-    @cached_property
-    def fields(self) -> tuple[Field, ...]:
-        return msgspec.convert(self.field_specs, tuple[Field, ...])
 
 
 class Result(TargetColumns):

@@ -12,7 +12,6 @@ from django import forms
 from agents.errors import Refusal
 from agents.heads.resolver import resolve_head
 from agents.models import Workspace
-from agents.providers import workspaces_for
 from agents.sources.models import DataSource, account_of, sources_named
 from swarms.findings.values import Target
 from swarms.inputs.options import LaunchOption
@@ -66,7 +65,7 @@ class Federation(LaunchOption):
 
 def silos_for(user: "User | None") -> dict[str, Silo]:
     silos = {row.name: Silo(row.name, f"{row.source.dialect} source", row.name) for row in DataSource.objects.all()}
-    for workspace in workspaces_for(user) if user else Workspace.objects.all():
+    for workspace in Workspace.objects.granted_to(user):
         name = f"workspace:{workspace.name}" if workspace.name in silos else workspace.name
         silos[name] = Silo(name, "folder", folder=workspace.path)
     return silos

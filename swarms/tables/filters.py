@@ -10,7 +10,7 @@ from django.db.models import BooleanField, Q, lookups
 
 from agents.errors import Refusal
 from swarms.findings.cells import READERS, read_cell
-from swarms.findings.text import quoted, scrub
+from swarms.findings.text import quoted, storable
 from swarms.findings.values import Field
 from swarms.tables.columns import FIELD_PREFIX, Column, Columns
 from swarms.tables.sql import AnyMatches, JsonAt, Matches, MayMatch
@@ -48,7 +48,7 @@ def parse_filter(text: str, fields: Sequence[Field], leads: bool = False) -> Q:
     """The condition on `Result` (or on `LeadRow`) that a filter describes."""
     if len(text) > MAX_LENGTH:
         raise Refusal(f"A filter can have at most {MAX_LENGTH:,} characters. Shorten it.")
-    return Parser(scrub(text), Columns(fields, leads)).parse() if text.strip() else Q()
+    return Parser(storable(text), Columns(fields, leads)).parse() if text.strip() else Q()
 
 
 class Parser:

@@ -13,7 +13,7 @@ from django.db.models import F, Model, OrderBy, Q, QuerySet
 
 from agents.errors import Refusal
 from agents.steps import Value
-from swarms.findings.text import scrub
+from swarms.findings.text import storable
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
@@ -97,7 +97,7 @@ def _counted_keys(rows: QuerySet[Model], window: slice) -> tuple[int, list[int]]
 def _search(text: str, texts: tuple[str, ...], documents: Mapping[str, Sequence[str]]) -> Q:
     if len(text) > MAX_SEARCH:
         raise Refusal(f"A search can have at most {MAX_SEARCH} characters. Shorten it.")
-    if not (text := scrub(text.strip())):
+    if not (text := storable(text.strip())):
         return Q()
     inside = (Q(MayMatch(name, text, keys), AnyMatches(name, text)) for name, keys in documents.items())
     return reduce(or_, [*(Q(Matches(name, text)) for name in texts), *inside])

@@ -18,7 +18,7 @@ from agents.rails.format import Task, Text, parse_rail
 from agents.registry.manifest import authority_of, manifest_in, one_line
 from agents.workspace.globs import Glob
 from swarms.findings.fields import parse_fields
-from swarms.findings.text import quoted, scrub
+from swarms.findings.text import quoted, storable
 from swarms.tables.filters import parse_filter
 from swarms.teams.caveats import caveats_of
 from swarms.teams.graph import FailurePolicy, Member, Source, Step, Team, ancestry, loose_ends
@@ -102,7 +102,7 @@ def adapt(read: Read) -> Team:
         budgets.max_parallel,
         budgets.max_iterations,
         cast(FailurePolicy, policy) if policy in get_args(FailurePolicy) else "halt",
-        scrub(doctrine.decode(errors="replace")),
+        storable(doctrine.decode(errors="replace")),
         spec.result_contract and checked_contract(_required(read, spec.result_contract), spec.result_contract),
         tuple(caveats_of(manifest.body)),
     )

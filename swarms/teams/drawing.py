@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count
 from django.urls import reverse
 
-from swarms.models import Job, Mission, Result
+from swarms.models import Mission, Result
 from swarms.teams import layout
 from swarms.teams.graph import Step, Team
 from swarms.teams.models import StepRecord
@@ -60,7 +60,7 @@ class Drawing:
 
 def live_drawing(mission: Mission) -> Drawing:
     drawing, records = Drawing(mission.lineup.team), mission.lineup.records()
-    asking = set(mission.jobs.filter(state=Job.State.WAITING, for_person=True).values_list("key", flat=True))
+    asking = set(mission.jobs.asking().values_list("key", flat=True))
     at_work = Result.objects.filter(swarm__mission=mission, status__in=Result.OPEN).order_by()
     open_rows = dict(at_work.values_list("swarm").annotate(Count("pk")))
     for node in drawing.nodes:

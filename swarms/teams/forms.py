@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from agents.errors import Refusal
-from agents.providers import workspaces_for
+from agents.models import Workspace
 from swarms.inputs.forms import text
 from swarms.inputs.options import first_error
 from swarms.inputs.request import LaunchRequest
@@ -26,7 +26,7 @@ class GoalForm(forms.Form):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
-        self.workspaces = [(workspace.name, workspace.name) for workspace in workspaces_for(user)]
+        self.workspaces = [(workspace.name, workspace.name) for workspace in Workspace.objects.granted_to(user)]
         self.fields["workspace"].widget.choices = [("", "None"), *self.workspaces]
 
     def launch_request(self, files: Sequence["UploadedFile[Any]"] = ()) -> LaunchRequest:

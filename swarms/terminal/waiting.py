@@ -79,7 +79,7 @@ def is_needed_for_its_folder(mission: Mission) -> bool:
 
 
 def attend_to_waits(mission: Mission, signals: Signals, clear_line: Callable[[], None]) -> None:
-    reasons = mission.jobs.filter(state=Job.State.WAITING, for_person=True).values_list("reason", flat=True)
+    reasons = mission.jobs.asking().values_list("reason", flat=True)
     if reasons.exists():
         clear_line()
         with signals.breaking():

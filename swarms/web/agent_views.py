@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from swarms.engine.bulk import storable
+from swarms.findings.text import storable
 from swarms.models import Mission, Result, Run
 from swarms.web.access import watched_mission
 from swarms.web.mission_page import MissionPage

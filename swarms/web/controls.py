@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from agents.errors import Refusal
-from swarms.engine.bulk import storable
 from swarms.findings.fields import parse_fields
+from swarms.findings.text import storable
 from swarms.missions import control
 from swarms.missions.deletion import delete_mission
 from swarms.missions.launch import Launch, launch

@@ -156,7 +156,7 @@ class SiteFeed(Feed):
     def _states(self) -> set[tuple[str, object]]:
         # New missions are included whatever their status, because one can begin and end between two polls.
         recent = Q(status__in=Mission.LIVE) | Q(created__gt=timezone.now() - timedelta(minutes=1))
-        waiting = Job.objects.filter(state=Job.State.WAITING, for_person=True).values_list("mission_id", "pk")
+        waiting = Job.objects.asking().values_list("mission_id", "pk")
         return {*Mission.objects.filter(recent).order_by().values_list("pk", "status"), *waiting}
 
 

@@ -12,7 +12,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from agents.providers import default_model
-from swarms.engine.bulk import storable
+from swarms.findings.text import storable
 from swarms.models import Job, Mission, Result, Swarm
 from swarms.web.access import user_of
 
@@ -30,17 +30,13 @@ class Listed:
     asks: str  # what it needs from a person
 
 
-def _questions() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.WAITING, for_person=True)
-
-
 def _listed(found: Iterable[Mission]) -> list[Listed]:
     missions = list(found)
     live = [mission for mission in missions if mission.is_live]
     sizes = dict(Swarm.objects.filter(mission__in=missions).order_by().values_list("mission").annotate(Sum("size")))
     open_rows = Result.objects.filter(swarm__mission__in=live, status__in=Result.OPEN).order_by()
     left = dict(open_rows.values_list("swarm__mission").annotate(Count("pk")))
-    asks = dict(_questions().filter(mission__in=live).values_list("mission", "reason"))
+    asks = dict(Job.objects.asking().filter(mission__in=live).values_list("mission", "reason"))
     return [
         Listed(mission, size := sizes.get(mission.pk, 0), size - left.get(mission.pk, 0), asks.get(mission.pk, ""))
         for mission in missions
@@ -67,7 +63,7 @@ def _spending(missions: QuerySet[Mission]) -> list[dict[str, Any]]:
 
 def overview(request: HttpRequest) -> HttpResponse:
     visible = Mission.objects.visible_to(user_of(request))
-    needs_person = Q(status=Mission.Status.PAUSED) | Q(pk__in=_questions().values("mission"))
+    needs_person = Q(status=Mission.Status.PAUSED) | Q(pk__in=Job.objects.asking().values("mission"))
     waiting = visible.filter(needs_person)
     running = visible.filter(~needs_person, status__in=Mission.ACTIVE)
     days = _spending(visible)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from swarms.engine.jobs import root_job
 from swarms.missions.control import RETRYABLE, retryable_besides_rows
 from swarms.missions.progress import Progress, Projection, progress, project_rest
-from swarms.models import Job, Mission, Result, Run, Swarm, Worker
+from swarms.models import Mission, Result, Run, Swarm, Worker
 from swarms.web import slots
 from swarms.web.access import may_control
 from swarms.web.context_chart import ContextChart, context_chart
@@ -97,7 +97,7 @@ class MissionPage:
 
     @cached_property
     def questions(self) -> list[str]:
-        waiting = self.mission.jobs.filter(state=Job.State.WAITING, for_person=True)
+        waiting = self.mission.jobs.asking()
         return list(waiting.values_list("reason", flat=True).distinct()[:5])
 
     @cached_property

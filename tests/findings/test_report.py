@@ -79,3 +79,8 @@ async def test_a_quote_runs_across_two_real_reads(tmp_path):
     evidence = Sources(history).check("period is ninety days")
     assert (evidence.verified, evidence.source, evidence.line) == (True, "a.txt", 2)
     assert not Sources(history).check("to continue").verified
+
+
+def test_an_excerpt_is_cut_between_words_and_says_so():
+    before, _, after = Sources([read("wording " * 50 + "(the fee) " + "wording " * 50)]).check("the fee").excerpt
+    assert (before.split()[0], after.split()[-1]) == ("…wording", "wording…")

@@ -2,7 +2,6 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from agents.models import Workspace
-from agents.providers import workspaces_for
 
 
 @pytest.mark.parametrize(
@@ -19,5 +18,5 @@ def test_staff_have_every_workspace_and_grant_them_to_others(admin_client, admin
     ann = django_user_model.objects.create_user("ann")
     for name, users in (("hers", [ann.pk]), ("other", [])):
         admin_client.post("/admin/agents/workspace/add/", {"name": name, "path": str(tmp_path), "users": users})
-    assert [workspace.name for workspace in workspaces_for(admin_user)] == ["hers", "other"]
-    assert [workspace.name for workspace in workspaces_for(ann)] == ["hers"]
+    assert [workspace.name for workspace in Workspace.objects.granted_to(admin_user)] == ["hers", "other"]
+    assert [workspace.name for workspace in Workspace.objects.granted_to(ann)] == ["hers"]

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from agents.errors import Refusal
 from agents.models import Workspace
-from agents.providers import workspaces_for
 from swarms.api import shapes, state
 from swarms.api.orders import Count, Dollars, Name, Text
 from swarms.engine.transactions import in_database
@@ -19,6 +18,7 @@ from swarms.inputs.checks import reach_warnings
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import plan, start_plan
 from swarms.missions import control
+from swarms.missions.summary import briefly
 from swarms.tables import tool as table
 from swarms.terminal.waiting import ensure_an_engine
 
@@ -153,11 +153,11 @@ async def control_mission(
 
 
 def _overview(user: User | None) -> Json:
-    workspaces = workspaces_for(user) if user else Workspace.objects.all()
+    workspaces = Workspace.objects.granted_to(user)
     return {
         "heads": {head["name"]: clip(head["description"], 200) for head in state.head_list()[:MOST_LISTED]},
         "workspaces": [workspace.name for workspace in workspaces[:MOST_LISTED]],
-        "missions": state.briefly(state.visible_missions(user)[:10]),
+        "missions": briefly(state.visible_missions(user)[:10]),
     }
 
 

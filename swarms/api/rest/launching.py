@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from ninja import File, Form, Router, UploadedFile
 
 from agents.errors import Refusal
-from agents.providers import workspaces_for
+from agents.models import Workspace
 from swarms.api import orders, shapes, state
 from swarms.api.rest.base import caller
 from swarms.inputs.preview import preview
@@ -23,7 +23,7 @@ def list_heads(request: HttpRequest) -> Any:
 @router.get("/workspaces", response=list[shapes.Named])
 def list_workspaces(request: HttpRequest) -> Any:
     """The folders that you may work in."""
-    return workspaces_for(caller(request))
+    return Workspace.objects.granted_to(caller(request))
 
 
 @router.get("/teams", response=list[shapes.Team])

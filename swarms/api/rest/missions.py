@@ -14,6 +14,7 @@ from swarms.missions import control
 from swarms.missions.deletion import delete_mission
 from swarms.missions.launch import checked_text
 from swarms.missions.sharing import share_with, unshare
+from swarms.missions.summary import briefly
 from swarms.models import Mission
 from swarms.teams.launching import start_team
 from swarms.teams.library import find_entry
@@ -50,7 +51,7 @@ def list_missions(
     """Yours and those shared with you, newest first. Staff see all."""
     missions = state.visible_missions(caller(request))
     missions = missions.filter(status=status) if status else missions
-    return {"count": missions.count(), "items": state.briefly(missions[paging.window])}
+    return {"count": missions.count(), "items": briefly(missions[paging.window])}
 
 
 @router.get("/missions/{mission_id}", response=shapes.Mission, tags=["Following"])

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from agents.errors import Refusal
-from swarms.engine.bulk import storable
+from swarms.findings.text import storable
 from swarms.inputs.lists.rows import Row, filled_rows
 
 MEND = "Write one array of targets, or one object on each line."

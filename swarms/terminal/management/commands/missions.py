@@ -1,6 +1,6 @@
 from django.core.management.base import CommandParser
-from django.db.models.functions import Left
 
+from swarms.missions.summary import briefly
 from swarms.models import Mission
 from swarms.terminal.command import Options, TerminalCommand, print_json
 from swarms.terminal.console import command_line, show
@@ -19,11 +19,11 @@ class Command(TerminalCommand):
     def perform(self, options: Options) -> None:
         missions = Mission.objects.filter(status=options["status"]) if options["status"] else Mission.objects.all()
         limit = max(options["limit"] or 0, 0) or (None if options["json"] else SHOWN)
-        rows = missions.values_list("pk", "head_name", "status", "created", Left("goal", 200))[:limit]
-        headings = ("id", "head", "status", "created", "goal")
+        rows = briefly(missions[:limit])
         if options["json"]:
-            print_json([dict(zip(headings, row, strict=True)) for row in rows])
+            print_json(rows)
         elif rows:
-            show_table(headings, [(*row[:3], f"{row[3]:%Y-%m-%d %H:%M} UTC", row[4]) for row in rows])
+            dated = [row | {"created": f"{row['created']:%Y-%m-%d %H:%M} UTC"} for row in rows]
+            show_table(list(rows[0]), [list(row.values()) for row in dated])
         else:
             show(f"No missions. Start one with: {command_line('run GOAL')}")
