@@ -34,6 +34,7 @@ from swarms.models.run import decode_step
 log = logging.getLogger(__name__)
 
 MAX_PARTS = 500
+STARTED_TOGETHER = 6  # more, and the first requests wait for the last set-up; fewer, and the loop turns for little
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -125,10 +126,11 @@ async def work_on_shard(claim: Claim) -> hooks.Closing:
     try:
         async with asyncio.TaskGroup() as agents:
             async with seats.turn:
-                for row in rows:
+                for started, row in enumerate(rows, 1):
                     await seats.take()
                     agents.create_task(shard.fill(row)).add_done_callback(seats.release)
-                    await asyncio.sleep(0)  # so that the first requests do not wait for the last agent's set-up
+                    if started % STARTED_TOGETHER == 0:
+                        await asyncio.sleep(0)
             if len(rows) < swarm.size and not swarm.on_trial:
                 await claim.transact(lambda mission: open_shards(swarm, 1))
     except ExceptionGroup as group:
