@@ -76,10 +76,8 @@ class LaunchForm(forms.Form):
 
     def offer_choices(self) -> dict[str, Any]:
         """Fill the menus, and return what else the page needs to know about them."""
-        heads, workspaces = (
-            resolve_heads(),
-            list(Workspace.objects.granted_to(self.user).values_list("name", flat=True)),
-        )
+        heads = resolve_heads()
+        workspaces = list(Workspace.objects.granted_to(self.user).values_list("name", flat=True))
         if self.initial.get("head") not in heads:
             self.initial["head"] = "general"
         self.fields["head"].widget.choices = [(name, name) for name in heads]

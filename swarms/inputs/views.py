@@ -13,10 +13,11 @@ from django_htmx.http import HttpResponseClientRedirect
 from agents.bundles import limits
 from agents.errors import Refusal
 from swarms.inputs.forms import FIELD_TYPES, LaunchForm, initial_like
+from swarms.inputs.latest import Latest
 from swarms.inputs.preview import Inputs, Preview, preview, read_inputs
-from swarms.inputs.recent import Recent
 from swarms.inputs.request import LaunchRequest
 from swarms.inputs.service import start
+from swarms.inputs.sources import find_files
 from swarms.inputs.uploads import store_upload, top_level, upload_files
 from swarms.web.access import user_of, visible_mission
 
@@ -24,7 +25,7 @@ SHOWN = 50
 LARGE = 1_000  # targets
 COMMAND_HINT = re.compile(r" \(--[^)]*\)")
 
-_recent = Recent[Inputs]()
+_latest = Latest[Inputs]()
 
 
 @require_GET
@@ -82,12 +83,14 @@ def preview_of(form: LaunchForm) -> Preview:
 
 def recent_inputs(request: LaunchRequest, nonce: str) -> Inputs:
     """A large input is read once for each load of the page. A launch always reads it afresh."""
-    if inputs := _recent.get((request, nonce)):
+    folder = find_files(request).folder  # every time, because a workspace can be withdrawn or moved
+    seen_from = nonce, folder and folder.root
+    if inputs := _latest.get((request, seen_from)):
         return inputs
     inputs = read_inputs(request)
     if inputs.found and len(inputs.found.targets) > LARGE:
         # From now on the page's menus send back the sheet, row and column that were worked out.
-        _recent.keep(inputs, (request, nonce), (replace(request, pick=inputs.found.picked), nonce))
+        _latest.keep(inputs, (request, seen_from), (replace(request, pick=inputs.found.picked), seen_from))
     return inputs
 
 

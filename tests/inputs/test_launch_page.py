@@ -154,3 +154,15 @@ def test_what_was_read_for_one_person_is_not_shown_to_another(client, people, en
     for person, is_shown in (("owner", True), ("stranger", False)):
         client.force_login(people[person])
         assert ("doc0000.txt" in client.post("/launch/preview/", form).text) == is_shown
+
+
+def test_what_was_read_is_not_shown_once_the_grant_is_withdrawn(client, people, engine, files, monkeypatch):
+    monkeypatch.setattr(views, "LARGE", 2)
+    workspace = Workspace.objects.create(name="docs", path=files(3)["folder"])
+    workspace.users.add(people["owner"])
+    client.force_login(people["owner"])
+    form = {"mode": "map", "nonce": "same", "source": "workspace", "workspace": "docs", "glob": "*.txt"}
+    assert "doc0000.txt" in client.post("/launch/preview/", form).text
+    workspace.users.clear()
+    shown = client.post("/launch/preview/", form).text
+    assert "doc0000.txt" not in shown and "You have no workspace" in shown

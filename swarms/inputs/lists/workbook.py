@@ -8,20 +8,20 @@ from datetime import datetime, time
 from typing import Any
 
 from agents.errors import Refusal
+from swarms.inputs.latest import Latest
 from swarms.inputs.lists.rows import Row, check_cells, filled_rows
-from swarms.inputs.recent import Recent
 
 MAX_UNPACKED_BYTES = 500 * 1024**2
 DIGIT_PATTERN = re.compile(r"0[0\- ]*0")  # a format such as 00000 or 000-00-0000
 
 Sheets = dict[str, list[Row]]
-_recent = Recent[Sheets]()  # for choosing another sheet or column, and then for the launch
+_latest = Latest[Sheets]()  # for choosing another sheet or column, and then for the launch
 
 
 def workbook_rows(data: bytes) -> Sheets:
     """The rows of each sheet that is visible and not empty."""
-    if (sheets := _recent.get(data)) is None:
-        _recent.keep(sheets := parse(data), data)
+    if (sheets := _latest.get(data)) is None:
+        _latest.keep(sheets := parse(data), data)
     return sheets
 
 

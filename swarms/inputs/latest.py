@@ -9,7 +9,7 @@ KEPT_SECONDS = 120
 Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
+class Latest(Generic[Value]):
     """One value, which is let go after a while, because it may be large."""
 
     def __init__(self) -> None:
