@@ -19,6 +19,12 @@ async def test_memory_is_summed_over_a_commands_own_processes(desk, any_bubblewr
     assert not list(desk.root.iterdir())
 
 
+async def test_memory_that_forks_share_counts_once(desk, sandbox, monkeypatch):
+    monkeypatch.setattr(quota, "MEMORY_BYTES", 80 * MB)
+    forks = "held=$(head -c 10M /dev/zero | tr '\\0' x); for n in $(seq 12); do (sleep 1; true) & done; wait"
+    assert await desk.text("bash", command=forks) == "[No output.]"
+
+
 async def test_processes_are_counted_even_once_detached(desk, sandbox, monkeypatch):
     monkeypatch.setattr(quota, "TASKS", 20)
     desk.rank = "MICRO"
