@@ -13,7 +13,7 @@ import msgspec
 from agents.documents.files import MB, version_of
 from agents.documents.text import Page
 
-FORMAT = 2  # raise it when an extractor's output changes
+FORMAT = 3  # raise it when an extractor's output changes
 MAX_BYTES = 1024 * MB
 SWEEP_ONE_IN = 32
 

@@ -3,7 +3,7 @@
 import io
 from datetime import datetime, time
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, CellError
 
 from agents.documents.formats import check_text_size
 from agents.documents.text import Page
@@ -13,7 +13,7 @@ def pages_of(data: bytes) -> list[Page]:
     workbook, pages, size = CalamineWorkbook.from_filelike(io.BytesIO(data)), [], 0
     for number, name in enumerate(workbook.sheet_names, 1):
         sheet, lines = workbook.get_sheet_by_name(name), []
-        for row in sheet.iter_rows() if sheet.height else ():
+        for row in sheet.iter_rows(preserve_errors=True) if sheet.height else ():
             cells = [_shown(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
@@ -29,4 +29,6 @@ def _shown(cell: object) -> str:
         return f"{cell:.15g}"  # Excel's own precision
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
+    if isinstance(cell, CellError):
+        return cell.value
     return " ".join(str(cell).split())

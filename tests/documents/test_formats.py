@@ -93,6 +93,14 @@ async def test_xlsx_has_a_page_for_each_sheet(desk):
     )
 
 
+async def test_an_error_in_a_cell_is_not_an_empty_cell(desk):
+    with xlsxwriter.Workbook(desk.root / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet("Fees")
+        for column, error in enumerate(["#N/A", "#DIV/0!", "#SPILL!"]):
+            sheet.write_formula(0, column, "=1/0", None, error)
+    assert await desk.text("read", path="a.xlsx") == "[Sheet 1: Fees]\n#N/A | #DIV/0! | #SPILL!\n"
+
+
 async def test_html_is_text_unless_its_source_is_what_matters(desk):
     page = (
         "<title>Terms</title><script>code()</script>\n<p>Fish &amp;\n<b>chips</b></p><table><tr><td>a<td><p>b</table>"
