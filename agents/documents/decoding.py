@@ -1,17 +1,17 @@
 """Text from a person's file. Its encoding is never guessed, because a wrong guess gives wrong words in silence."""
 
 import codecs
-import re
 
 import webencodings
 
+from agents.documents.text import unix_lines
 from agents.errors import Refusal
 
-BINARY = "it is a binary file, or text with NUL bytes, as UTF-32 and unmarked UTF-16 have. Save text as UTF-8."
+NUL_BYTES = "it is a binary file, or text with NUL bytes, as UTF-32 and unmarked UTF-16 have. Save text as UTF-8."
 
 
 class Binary(Refusal):
-    """The bytes are not text."""
+    """Nothing suggests that the bytes are text, so a search need not name the file."""
 
 
 def decode(data: bytes, declared: str | None = None, *, whole: bool = True) -> tuple[str, str]:
@@ -21,9 +21,11 @@ def decode(data: bytes, declared: str | None = None, *, whole: bool = True) -> t
     try:
         text = decoder.decode(data, final=whole)
     except UnicodeDecodeError as error:
-        raise (Binary(BINARY) if b"\0" in data else _undecodable(error, codec.name)) from None
+        name = decoder.encoding.codec_info.name
+        is_binary = b"\0" in data and not name.startswith("utf-16")
+        raise (Binary(NUL_BYTES) if is_binary else _undecodable(error, name)) from None
     if "\0" in text:
-        raise Binary(BINARY)
+        raise Refusal(NUL_BYTES)
     return text, decoder.encoding.codec_info.name
 
 
@@ -32,7 +34,8 @@ def text_of(data: bytes, declared: str | None = None) -> str:
 
 
 def _undecodable(error: UnicodeDecodeError, codec: str) -> Refusal:
-    lines = error.object[: error.start + 1].splitlines()
-    near = lines[-1][-20:] + re.split(rb"[\r\n]", error.object[error.start + 1 : error.start + 20])[0]
-    shown = "".join(filter(str.isprintable, near.decode(codec, "replace")))
-    return Refusal(f"it is not {codec.upper()} text: line {len(lines)} has “{shown}”. Save it as UTF-8.")
+    before = unix_lines(error.object[: error.start].decode(codec, "replace"))
+    after = unix_lines(error.object[error.start : error.start + 20].decode(codec, "replace"))
+    line, near = before.count("\n") + 1, before[-20:].rpartition("\n")[2] + after.partition("\n")[0]
+    shown = "".join(filter(str.isprintable, near))
+    return Refusal(f"it is not {codec.upper()} text: line {line} has “{shown}”. Save it as UTF-8.")

@@ -125,6 +125,8 @@ async def grep(context: Context, arguments: GrepArguments) -> Output:
         shown += f"[Stopped after {matches.count} matches. Narrow the search, or raise limit.]\n"
     if matches.saw_markup and not matches.count:
         shown += "[HTML was searched as text. Set raw to search its source.]\n"
+    if matches.binaries and not matches.count:
+        shown += f"[Binary files skipped: {matches.binaries}.]\n"
     if missed := matches.unsearched + [place.name for place in matches.unextracted]:
         shown += f"[{len(missed)} could not be searched (read says why): {', '.join(missed)[:120]}]\n"
     return Output(shown[:-1], passages=tuple(matches.passages))

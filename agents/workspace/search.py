@@ -44,6 +44,7 @@ class Matches(Struct):
     passages: list[Passage] = field(default_factory=list)
     full: bool = False
     saw_markup: bool = False
+    binaries: int = 0
     unextracted: list[Place] = field(default_factory=list)
     unsearched: list[str] = field(default_factory=list)
 
@@ -78,7 +79,9 @@ def find_matches(folder: Folder, arguments: GrepArguments, room: int, unsaved: d
         except (Refusal, OSError) as error:
             if named:
                 raise explanation(error, place.name, "search") from None
-            if not isinstance(error, Binary):
+            if isinstance(error, Binary):
+                matches.binaries += 1
+            else:
                 matches.unsearched.append(place.name)
             continue
         matches.saw_markup |= text.from_markup

@@ -64,6 +64,22 @@ async def test_a_legacy_encoding_is_not_guessed_and_the_line_is_named(desk, enco
     assert "1 could not be searched (read says why): a.txt" in await desk.text("grep", pattern="Fees")
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Fees\r\nare due".encode("utf-16-le"), "NUL"),
+        ("Fees\r\nare due".encode("utf-32"), "NUL"),
+        (b"Fees\r\n" + "appended by PowerShell\r\n".encode("utf-16-le"), "NUL"),
+        ("Fees\r\nare\r\ncut short".encode("utf-16")[:-1], "not UTF-16-LE text: line 3 has “cut shor\ufffd”"),
+    ],
+    ids=["unmarked", "utf-32", "mixed", "cut short"],
+)
+async def test_text_with_nul_bytes_is_not_passed_over_as_binary(desk, content, cause):
+    desk.put({"a.log": content})
+    assert cause in await desk.refusal("read", path="a.log")
+    assert "1 could not be searched (read says why): a.log" in await desk.text("grep", pattern="Fees")
+
+
 def test_a_glance_that_ends_inside_a_character_finds_no_fault(desk):
     desk.put({"a.txt": "x" + "é" * 50_000})
     assert unreadable_reason(desk.root / "a.txt") == ""
@@ -91,7 +107,9 @@ async def test_what_is_not_text_is_refused_by_cause(desk):
     causes = {"logo.png": "binary", "docs": "folder", "pipe": "pipe", "huge.log": "64 MB", "none": "no such file"}
     for path, cause in causes.items():
         assert cause in await desk.refusal("read", path=path)
-    assert await desk.text("grep", pattern="PNG") == "No matches.\n[1 could not be searched (read says why): huge.log]"
+    assert await desk.text("grep", pattern="PNG") == (
+        "No matches.\n[Binary files skipped: 1.]\n[1 could not be searched (read says why): huge.log]"
+    )
     assert "empty" in await desk.text("read", path="docs/a.txt")
 
 
