@@ -76,7 +76,8 @@ def checked_members(archive: zipfile.ZipFile, packed_size: int) -> list[tuple[st
 
 def _name(member: zipfile.ZipInfo) -> str:
     """macOS writes names in UTF-8 without saying so, and zipfile then takes them for DOS's."""
-    if member.create_system in MADE_ON_UNIX and not member.flag_bits & NAMED_IN_UTF8:
+    is_stated = member.flag_bits & NAMED_IN_UTF8 or member.filename != member.orig_filename  # by an extra field
+    if member.create_system in MADE_ON_UNIX and not is_stated:
         return member.filename.encode("cp437").decode(errors="replace")
     return member.filename
 

@@ -83,3 +83,9 @@ def test_names_that_do_not_state_their_encoding_keep_their_accents(system, codec
     member.create_system = system
     data = zipped({member: "a"}).replace(member.filename.encode(), name)
     assert paths(upload(("a.zip", data))) == ["Müller.txt"]
+
+
+def test_a_name_from_the_unicode_path_field_is_kept():
+    archive = zipfile.ZipFile(io.BytesIO(zipped({"Lodz.txt": "a"})))
+    archive.infolist()[0].filename = "Łódź.txt"  # as zipfile does from Python 3.12 on
+    assert [path for path, _ in archives.checked_members(archive, 100)] == ["Łódź.txt"]
