@@ -1,7 +1,6 @@
 """From a model's name to an endpoint, by way of the admin's providers and the environment."""
 
 import os
-from typing import TYPE_CHECKING
 
 from django.views.decorators.debug import sensitive_variables
 
@@ -9,9 +8,6 @@ from agents.errors import Refusal
 from agents.llm.request import Endpoint
 from agents.models import ModelOverride, Provider
 from agents.models.provider import DEMO
-
-if TYPE_CHECKING:
-    pass
 
 VENDORS = ("openai", "anthropic")  # those that the environment alone can set up
 

@@ -98,9 +98,10 @@ def _under(parent: Path, origin: str) -> Iterator[Entry]:
 
 
 def _in_folder(name: str, origin: str, root: Path) -> Entry:
-    def read(path: str) -> bytes | None:
-        with explained(path):
-            real = Folder(root, home=settings.HYDRA_HOME).resolve(path)  # refuses links that lead out, and secrets
-            return read_bytes(str(real), MB) if os.path.lexists(real) else None
+    return Entry(name, origin, lambda: adapt(partial(_read, Folder(root, home=settings.HYDRA_HOME))))
 
-    return Entry(name, origin, partial(adapt, read))
+
+def _read(folder: Folder, path: str) -> bytes | None:
+    with explained(path):
+        real = folder.locate(path).real  # refuses links that lead out, and secrets
+        return read_bytes(real, MB) if os.path.lexists(real) else None
