@@ -68,8 +68,14 @@ class ResponseStream(httpx.AsyncByteStream):
         transport.streams += 1
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        while chunk := await self.body.readany():
-            yield chunk
+        try:
+            while chunk := await self.body.readany():
+                yield chunk
+        except aiohttp.ClientError:
+            # What was gathered may be the rest of the reply, but aiohttp has no public way to read it after a break.
+            if unread := self.body._read_nowait(-1):
+                yield unread
+            raise
 
     async def gather(self) -> None:
         """Let chunks pile up, for longer the more streams are open, but not past the end of the response.

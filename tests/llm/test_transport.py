@@ -107,3 +107,10 @@ async def test_no_stream_stays_counted_once_its_call_is_over(ask, model_client, 
     await asyncio.gather(ask(), ask(), return_exceptions=True)
     await model_client.context_window(simulator.endpoint())
     assert model_client.transport.streams == 0
+
+
+async def test_a_whole_reply_survives_a_connection_that_drops_while_it_is_gathered(ask, simulator, monkeypatch):
+    monkeypatch.setattr(transport, "GATHER_PER_STREAM", 0.4)
+    one, two = ({"choices": [{"delta": {"content": text}}]} for text in "ab")
+    simulator.play(raw(one, 0.1, two, "[DONE]", drop=True))
+    assert (await ask()).text == "ab"
