@@ -149,6 +149,7 @@ class MessagesDraft(Draft):
                 self.text.append(shown)
         elif delta.thinking:
             pieces.append(delta.thinking)
+            self.thoughts.append(delta.thinking)
         elif delta.signature:
             block["signature"] = delta.signature
 

@@ -31,6 +31,7 @@ class Draft(ABC):
     def __init__(self, live: list[str]) -> None:
         self.live = live
         self.text: list[str] = []
+        self.thoughts: list[str] = []
         self.calls: list[DraftCall] = []
         self.stop_reason = ""
         self.begun = False  # the model has produced something
@@ -48,13 +49,14 @@ class Draft(ABC):
     def usage(self, request: Request) -> Usage:
         """As reported, and estimated where the server sent no count, so that budgets and leases still hold."""
         usage = self.reported_usage()
-        if usage.input_tokens and usage.output_tokens:
+        is_counted = usage.output_tokens and (self.stop_reason or self.ended)  # Anthropic opens with a count of 1
+        if usage.input_tokens and is_counted:
             return usage
-        written = "".join([*self.text, *(piece for call in self.calls for piece in call.pieces)])
+        written = "".join([*self.thoughts, *self.text, *(piece for call in self.calls for piece in call.pieces)])
         return msgspec.structs.replace(
             usage,
             input_tokens=usage.input_tokens or estimate_tokens(request),
-            output_tokens=usage.output_tokens or tokens_in(written),
+            output_tokens=usage.output_tokens if is_counted else max(usage.output_tokens, tokens_in(written)),
         )
 
     def finished_calls(self, request: Request) -> tuple[ToolCall, ...]:

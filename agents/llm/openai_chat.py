@@ -203,7 +203,9 @@ class ChatDraft(Draft):
         return call
 
     def take_reasoning(self, delta: Delta) -> None:
-        self.begun = self.begun or bool(delta.reasoning_content or delta.reasoning)
+        if thought := delta.reasoning_content or delta.reasoning:
+            self.begun = True
+            self.thoughts.append(thought)
         if delta.reasoning_content is not None:
             self.reasoning = self.reasoning or []
             self.reasoning.append(delta.reasoning_content)
