@@ -27,7 +27,7 @@ def visible_mission(request: HttpRequest, mission_id: str) -> Mission:
 
 
 def watched_mission(request: HttpRequest, mission_id: str, *, by_rights: bool = False) -> Mission:
-    """As `visible_mission`, for a view that answers the same to all who may see the mission.
+    """As `visible_mission`, for a view that answers the same to all who may see the mission, and does not stream.
 
     Their browsers' refreshes are then made once and shared. With `by_rights`, the answer may depend on whether the
     person is staff and whether they own the mission, and is shared only among those who are alike in both.

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -25,7 +26,8 @@ class Company:
 @dataclass(eq=False)
 class Refresh:
     session_key: str
-    answer: list[Any] | None = None  # the ASGI messages that another was sent
+    answer: list[Any] = field(default_factory=list)  # ASGI messages, sent once it has left the line
+    made: asyncio.Event = field(default_factory=asyncio.Event)  # all that is left is for its browser to read
 
 
 @dataclass
@@ -64,35 +66,40 @@ class RefreshesInTurn:
         refresh = Refresh(parse_cookie(headers.get(b"cookie", "")).get(settings.SESSION_COOKIE_NAME, ""))
         line.waiting.add(refresh)
         try:
-            async with line.front:
+            async with asyncio.TaskGroup() as tasks, line.front:
                 line.waiting.discard(refresh)
                 if not refresh.answer:
                     await asyncio.sleep(line.rested - time.monotonic())
-                    async with asyncio.TaskGroup() as tasks, self.turn:
-                        answering = tasks.create_task(self._answer(line, scope, receive, send))
-                        await asyncio.wait([answering], timeout=LONGEST_TURN)
+                    async with self.turn:
+                        tasks.create_task(self._answer(refresh, line, scope, receive, send))
+                        with suppress(TimeoutError):
+                            await asyncio.wait_for(refresh.made.wait(), LONGEST_TURN)
+                    await refresh.made.wait()
         finally:
             line.waiting.discard(refresh)
-        for message in refresh.answer or ():
+        for message in refresh.answer:
             await send(message)
 
-    async def _answer(self, line: Line, scope: Any, receive: Any, send: Any) -> None:
-        others, began, messages = list(line.waiting), time.monotonic(), []
+    async def _answer(self, refresh: Refresh, line: Line, scope: Any, receive: Any, send: Any) -> None:
+        others, began = list(line.waiting), time.monotonic()
         company = Company({other.session_key for other in others})
 
-        async def send_and_copy(message: Any) -> None:
-            if company.admitted:
-                messages.append(message)
-            await send(message)
+        async def keep_or_send(message: Any) -> None:
+            if company.admitted is None:
+                refresh.made.set()
+                await send(message)
+            else:
+                refresh.answer.append(message)
 
-        await self.application(scope | {"company": company}, receive, send_and_copy)
-        if company.admitted and _is_fit_to_share(messages):
+        await self.application(scope | {"company": company}, receive, keep_or_send)
+        if company.admitted is not None and _is_fit_to_share(refresh.answer):
             for other in others:
                 if other.session_key in company.admitted:
-                    other.answer = messages
+                    other.answer = refresh.answer
                     line.waiting.discard(other)
-        if line.is_routine and company.admitted is not None:
-            line.rest(time.monotonic() - began)
+            if line.is_routine:
+                line.rest(time.monotonic() - began)
+        refresh.made.set()
 
 
 def _is_fit_to_share(messages: list[Any]) -> bool:

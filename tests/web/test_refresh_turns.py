@@ -1,9 +1,12 @@
 import asyncio
 import gc
 
+import pytest
+
 from swarms.web import refreshes
 
 REFRESH = [(b"hydra-refresh", b"urgent")]
+ROUTINE = {"method": "GET", "path": "/", "query_string": b"", "headers": [(b"hydra-refresh", b"routine")]}
 
 
 def order_of(*requests):
@@ -39,12 +42,12 @@ def test_a_slow_refresh_loses_its_turn_and_still_ends(monkeypatch):
 
 def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monkeypatch):
     monkeypatch.setattr(refreshes, "LONGEST_REST", 0.05)
-    scope = {"method": "GET", "path": "/", "query_string": b"", "headers": [(b"hydra-refresh", b"routine")]}
-    sent = []
+    sent, begun = [], asyncio.Event()
 
     async def application(scope, receive, send):
         scope["company"].admitted = scope["company"].session_keys
         await send({"status": 200, "headers": []})
+        begun.set()
         await asyncio.sleep(0.01)
         await send({"body": b"whole"})
 
@@ -53,9 +56,8 @@ def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monke
             sent.append(message.get("body"))
 
         serve = refreshes.RefreshesInTurn(application)
-        front, *others = (asyncio.create_task(serve(scope, None, send)) for _ in range(4))
-        while not sent:
-            await asyncio.sleep(0)
+        front, *others = (asyncio.create_task(serve(ROUTINE, None, send)) for _ in range(4))
+        await begun.wait()
         front.cancel()
         del front  # its traceback holds the line
         await asyncio.gather(*others)
@@ -65,3 +67,37 @@ def test_one_who_leaves_the_line_holds_up_nobody_and_the_line_is_forgotten(monke
 
     assert asyncio.run(ask()) == 0
     assert sent.count(b"whole") == 3
+
+
+@pytest.mark.parametrize("shares", [True, False])
+async def test_a_browser_that_stops_reading_holds_up_nobody(shares):
+    async def application(scope, receive, send):
+        scope["company"].admitted = set() if shares else None
+        await send({"status": 200, "headers": []})
+        await send({"body": b"whole"})
+
+    serve, sent = refreshes.RefreshesInTurn(application), asyncio.Queue()
+    stalled = asyncio.create_task(serve(ROUTINE, None, lambda message: asyncio.Future()))
+    await asyncio.sleep(0)
+
+    await asyncio.wait_for(serve(ROUTINE, None, sent.put), 10)
+
+    assert sent.qsize() == 2
+    stalled.cancel()
+
+
+@pytest.mark.parametrize("messages", [[], [{"status": 500, "headers": []}, {"body": b""}]])
+async def test_nobody_rests_after_an_answer_that_was_given_up_or_failed(monkeypatch, messages):
+    monkeypatch.setattr(refreshes, "SHORTEST_REST", 3600)
+    monkeypatch.setattr(refreshes, "LONGEST_REST", 3600)
+
+    async def application(scope, receive, send):
+        scope["company"].admitted = scope["company"].session_keys
+        for message in messages:
+            await send(message)
+
+    serve, sent = refreshes.RefreshesInTurn(application), asyncio.Queue()
+
+    await asyncio.wait_for(asyncio.gather(*(serve(ROUTINE, None, sent.put) for _ in range(3))), 10)
+
+    assert sent.qsize() == 3 * len(messages)
