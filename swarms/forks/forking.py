@@ -15,8 +15,9 @@ from swarms.engine.events import emit
 from swarms.engine.transactions import locked
 from swarms.forks.copying import Copier
 from swarms.forks.models import Fork, family_id
+from swarms.missions.deletion import start_erasing
 from swarms.missions.launch import Launch, checked_text, launch
-from swarms.models import Job, Mission, Run, Swarm
+from swarms.models import Mission, Run, Swarm
 
 LONGEST_COPY_SECONDS = 3600
 
@@ -49,7 +50,7 @@ def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str 
     with locked(source.pk):
         swarms = _swarms_before(source, history[:index], redone)
         branch = launch(request)
-        jobs.root_job(branch.pk).update(state=Job.State.WAITING)
+        jobs.retire(jobs.root_job(branch.pk))
         Mission.objects.filter(pk=branch.pk).update(erase_after=time.time() + LONGEST_COPY_SECONDS)
         copier = Copier(source, branch, swarms)
         copier.copy_frame(before=redone.timing.started)
@@ -58,6 +59,9 @@ def fork(source: Mission, step: int | None = None, *, goal: str = "", head: str 
         _reveal(branch, source, swarms, step)
     except Mission.DoesNotExist:
         raise Refusal("The mission was deleted while it was being forked.") from None
+    finally:
+        if Mission.with_hidden.filter(pk=branch.pk, erase_after__isnull=False).update(erase_after=0):
+            start_erasing()
     return branch
 
 
@@ -65,9 +69,10 @@ def _reveal(branch: Mission, source: Mission, copied: list[Swarm], step: int) ->
     with locked(source.pk):
         if {(swarm.pk, swarm.finished) for swarm in copied} - set(source.swarms.values_list("pk", "finished")):
             raise Refusal("The mission was retried while it was being forked. Fork it again once that has finished.")
-        Mission.with_hidden.filter(pk=branch.pk).update(erase_after=None)
+        if not Mission.with_hidden.filter(pk=branch.pk, erase_after__gt=time.time()).update(erase_after=None):
+            raise Refusal("Copying the mission took too long. Fork it again when the database is less busy.")
         Fork.objects.create(mission=branch, source=source, family=family_id(source), step=step)
-        jobs.wake(jobs.root_job(branch.pk))
+        jobs.revive(jobs.root_job(branch.pk))
         emit(source.pk, "fork", branch=branch.pk)
 
 

@@ -7,7 +7,7 @@ from swarms.forks.copying import Copier
 from swarms.forks.forking import fork
 from swarms.missions.control import retry_failed
 from swarms.missions.deletion import delete_mission, erase_hidden
-from swarms.models import Mission, Result
+from swarms.models import Job, Mission, Result
 from tests.support.simulator import call, say
 
 
@@ -37,13 +37,12 @@ def test_every_batch_arrives_and_the_branch_is_unseen_and_idle_meanwhile(source,
 
     def look():
         erase_hidden()
-        branch = Mission.with_hidden.exclude(pk=source.pk).get()
-        seen.extend([*Mission.objects.all(), branch.jobs.get().state])
+        seen.extend([*Mission.objects.all(), *Job.objects.exclude(state="done")])
 
     while_copying(look)
     branch = engine.wait(fork(source))
 
-    assert (seen, branch.status) == ([source, "waiting"], "succeeded")
+    assert (seen, branch.status) == ([source], "succeeded")
     names = [listed.target for listed in source.listed_targets.all()]
     assert [listed.target for listed in branch.listed_targets.all()] == names and len(names) == 5
     leads = (
@@ -53,8 +52,7 @@ def test_every_batch_arrives_and_the_branch_is_unseen_and_idle_meanwhile(source,
 
 
 @pytest.mark.parametrize(("act", "says"), [(retry_failed, "retried"), (delete_mission, "deleted")])
-def test_a_source_that_changes_meanwhile_gives_no_branch(source, engine, while_copying, monkeypatch, act, says):
-    monkeypatch.setattr("swarms.forks.forking.LONGEST_COPY_SECONDS", 0)
+def test_a_source_that_changes_meanwhile_gives_no_branch(source, engine, while_copying, act, says):
     Result.objects.filter(position=0).update(status="failed")
     while_copying(lambda: act(source))
 
@@ -62,5 +60,14 @@ def test_a_source_that_changes_meanwhile_gives_no_branch(source, engine, while_c
         fork(source)
 
     assert not Mission.objects.exclude(pk=source.pk).exists()
-    erase_hidden()
+    engine.until(lambda: not Mission.with_hidden.exclude(pk=source.pk).exists())
     assert not Result.objects.exclude(swarm__mission=source.pk).exists()
+
+
+def test_a_copy_that_the_eraser_may_have_begun_on_is_never_shown(source, engine, monkeypatch):
+    monkeypatch.setattr("swarms.forks.forking.LONGEST_COPY_SECONDS", 0)
+
+    with pytest.raises(Refusal, match="too long"):
+        fork(source)
+
+    engine.until(lambda: Mission.with_hidden.count() == 1)
