@@ -13,9 +13,11 @@ from swarms.findings.text import as_text
 from swarms.models import Result, Swarm
 from swarms.tables.sql import JsonAt
 
-Cells = dict[str, Any]
+Cells = dict[str, tuple[Any, type]]  # with each value's type, since Python holds True equal to 1
 Pair = tuple[int | None, int | None]  # a target's position on each side, or None where that side lacks it
 Change = tuple[str, str, str]  # a column, and its text on each side
+
+_STORED_AS = {"choice": "text", "date": "text", "integer": "number"}
 
 
 class Comparison:
@@ -44,16 +46,22 @@ class Comparison:
         for here, there in pairs:
             (target, left), (twin, right) = ours.get(here, ("", {})), theirs.get(there, ("", {}))
             names = [name for name in left | right if left.get(name) != right.get(name)]
-            rows.append((target or twin, [(name, as_text(left.get(name)), as_text(right.get(name))) for name in names]))
+            rows.append((target or twin, [(name, _text(left, name), _text(right, name)) for name in names]))
         return rows
 
     def _compare_in_place(self, left: Swarm, right: Swarm) -> tuple[int, list[int]]:
         """How many targets have the same position on both sides, and the positions of those that differ."""
         on_sqlite = connection.vendor == "sqlite"
         tests, parameters = ["FALSE"], []
-        for name in dict.fromkeys(field.name for field in (*left.fields, *right.fields)):
+        kinds: defaultdict[str, set[str]] = defaultdict(set)
+        for field in (*left.fields, *right.fields):
+            kinds[field.name].add(_STORED_AS.get(field.type, field.type))
+        for name in kinds:
             (ours, keys), (theirs, _) = (JsonAt("fields", (name,)).around(f"{side}.fields") for side in "ab")
-            tests.append(f"{ours} {'IS NOT' if on_sqlite else 'IS DISTINCT FROM'} {theirs}")
+            if len(kinds[name]) > 1:  # values of two types differ, though each database holds some of them equal
+                tests.append(f"{ours} IS NOT NULL OR {theirs} IS NOT NULL")
+            else:
+                tests.append(f"{ours} {'IS NOT' if on_sqlite else 'IS DISTINCT FROM'} {theirs}")
             parameters += keys * 2
         summaries = "a.summary <> b.summary OR" if self.by_summary else ""
         differs = f"a.status <> b.status OR {summaries} a.fields <> b.fields AND ({' OR '.join(tests)})"
@@ -90,7 +98,12 @@ class Comparison:
         columns = ("position", "target", "status", "summary", Cast("fields", TextField()))
         for position, target, status, summary, fields in rows.values_list(*columns):
             cells = {"(status)": status, "(summary)": summary if self.by_summary else ""} | decode(fields)
-            yield position, target, {name: value for name, value in cells.items() if value not in (None, "")}
+            filled = {name: (value, type(value)) for name, value in cells.items() if value not in (None, "")}
+            yield position, target, filled
+
+
+def _text(cells: Cells, name: str) -> str:
+    return as_text(cells[name][0]) if name in cells else ""
 
 
 def _moved(rows: QuerySet[Result], others: QuerySet[Result]) -> QuerySet[Result]:

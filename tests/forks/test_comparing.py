@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
@@ -32,6 +33,28 @@ def test_rows_differ_where_their_cells_do(stored_swarm, left, right, fields):
     assert [target for target, _ in rows] == [name for name in left | right if name not in alike]
     assert compared.alike == len(alike)
     assert all(changes and all(ours != theirs for _, ours, theirs in changes) for _, changes in rows)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize(
+    ("ours", "theirs", "changed"),
+    [
+        (("number", 5), ("text", "5"), [1, 1]),
+        (("boolean", True), ("text", "true"), [1, 1]),
+        (("boolean", True), ("integer", 1), [1, 1]),
+        (("number", 5), ("integer", 5), []),
+        (("choice(a,b)", "a"), ("text", "a"), []),
+    ],
+)
+def test_a_field_may_have_another_type_in_each_branch(stored_swarm, ours, theirs, changed, order):
+    left, right = (
+        stored_swarm([f"worth:{kind}"], dict.fromkeys(targets, Finding("success", "Seen.", {"worth": value})))
+        for (kind, value), targets in ((ours, "ab"), (theirs, order))
+    )
+
+    compared = Comparison(left, right)
+
+    assert [len(changes) for _, changes in compared.changes(compared.differing)] == changed
 
 
 def test_duplicates_are_paired_one_to_one_and_a_branch_may_have_no_swarm(stored_swarm):
