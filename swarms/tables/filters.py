@@ -110,7 +110,8 @@ class Parser:
             test = Q(_test(column, operator.removeprefix("!"), text))
         except Refusal as refusal:
             twin = FIELD_PREFIX + column.key
-            hint = f" For the field of that name, write {twin}." if twin in self.columns.by_key else ""
+            hides_field = column.via is None and twin in self.columns.by_key
+            hint = f" For the field of that name, write {twin}." if hides_field else ""
             raise Refusal(f"In {column.key} {operator} {quoted(text)}, the value {refusal}.{hint}") from None
         # An empty cell matches no comparison. Saying so keeps SQL's third truth value out of `not`.
         return (~test if operator.startswith("!") else test) & _filled(column)

@@ -1,7 +1,7 @@
 """Selecting a swarm's rows. Pages, the API, exports and tools all ask through here."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from heapq import nsmallest
 from operator import or_
@@ -17,7 +17,7 @@ from swarms.findings.text import storable
 from swarms.models import LeadRow, Result, Swarm
 from swarms.tables.columns import Columns
 from swarms.tables.filters import parse_filter
-from swarms.tables.sql import AnyMatches, Matches, MayMatch
+from swarms.tables.sql import AnyMatches, InputMatches, Matches, MayMatch
 
 MAX_SEARCH = 200
 
@@ -34,14 +34,14 @@ EVERYTHING = Query()
 def select_results(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[Result]:
     """The matching rows, in target order unless sorted. Raises `Refusal` if the query is wrong."""
     names = [field.name for field in swarm.fields]
-    found = _search(query.search, ("target", "summary", "error"), {"fields": names, "cells": ()})
+    found = _search(query.search, ("target", "summary", "error"), names)
     rows = Result.objects.filter(parse_filter(query.filter, swarm.fields), found, swarm=swarm)
     return rows.order_by(*_ordering(query.sort, Columns(swarm.fields)), F("position").asc())
 
 
 def select_leads(swarm: Swarm, query: Query = EVERYTHING) -> QuerySet[LeadRow]:
     """The matching leads, the most confident first unless sorted."""
-    found = _search(query.search, ("claim", "result__target"), {})
+    found = _search(query.search, ("claim", "result__target"))
     # By way of the results, SQLite reads each of them once, and not once for each of its leads.
     own = Q(swarm=swarm) if query == EVERYTHING else Q(result__swarm=swarm)
     rows = LeadRow.objects.filter(parse_filter(query.filter, swarm.fields, leads=True), found, own)
@@ -94,13 +94,17 @@ def _counted_keys(rows: QuerySet[Model], window: slice) -> tuple[int, list[int]]
     return found[0][0], [key for _, key in found if key is not None]
 
 
-def _search(text: str, texts: tuple[str, ...], documents: Mapping[str, Sequence[str]]) -> Q:
+def _search(text: str, texts: tuple[str, ...], field_names: Sequence[str] | None = None) -> Q:
+    """In the named columns. Given the names of the fields, also in their values and in the input cells."""
     if len(text) > MAX_SEARCH:
         raise Refusal(f"A search can have at most {MAX_SEARCH} characters. Shorten it.")
     if not (text := storable(text.strip())):
         return Q()
-    inside = (Q(MayMatch(name, text, keys), AnyMatches(name, text)) for name, keys in documents.items())
-    return reduce(or_, [*(Q(Matches(name, text)) for name in texts), *inside])
+    found = reduce(or_, (Q(Matches(name, text)) for name in texts))
+    if field_names is not None:
+        found |= Q(MayMatch("fields", text, field_names), AnyMatches("fields", text))
+        found |= Q(MayMatch("cells", text), InputMatches("cells", text))
+    return found
 
 
 def _ordering(sort: str, columns: Columns) -> list[OrderBy]:

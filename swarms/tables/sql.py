@@ -86,6 +86,9 @@ class Matches(Unary):
         pattern = "".join(_either_case(char) or re.escape(char) for char in self.text)
         return f"^{pattern}$" if self.whole else pattern
 
+    def _json_path(self, texts: str) -> str:
+        return f"strict {texts} ? (@ like_regex {json.dumps(self._regex(), ensure_ascii=False)})"
+
     def _test(self, like: str, exact: str, pattern: str) -> Sql:
         """LIKE folds only ASCII. For other text it still rules out most rows, at a fraction of a pattern's cost."""
         loose = re.sub(r"[\\%_]", r"\\\g<0>", self.text)
@@ -107,12 +110,23 @@ class AnyMatches(Matches):
 
     def postgresql(self, inner: str) -> Sql:
         """With no subquery, which would keep the scan to one core."""
-        texts = f"strict $.** ? (@ like_regex {json.dumps(self._regex(), ensure_ascii=False)})"
+        texts = self._json_path("$.**")
         test = f"jsonb_path_exists(({inner})::jsonb, %s::jsonpath)"
         if "%s" in inner or not re.fullmatch(r"[\d.-]+", self.text):  # a list, or a text that no number holds
             return test, [texts]
         numbers = f"""jsonb_path_query_array({inner}, 'strict $.** ? (@.type() == "number")')::text"""
         return f"({test} OR strpos({numbers}, %s) > 0)", [texts, self.text]
+
+
+class InputMatches(Matches):
+    """`Matches`, for any value in a row's input cells, which are pairs of a name and a value."""
+
+    def sqlite(self, inner: str) -> Sql:
+        test, params = super().sqlite("json_extract(value, '$[1]')")
+        return f"EXISTS (SELECT 1 FROM json_each({inner}) WHERE {test})", params
+
+    def postgresql(self, inner: str) -> Sql:
+        return f"jsonb_path_exists({inner}, %s::jsonpath)", [self._json_path("$[*][1]")]
 
 
 class MayMatch(Matches):

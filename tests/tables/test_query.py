@@ -29,6 +29,18 @@ def test_filters(contracts):
     assert [lead.claim for lead in select_leads(contracts, Query("amount > 950"))] == ["Odd"]
 
 
+def test_a_search_looks_in_input_cells_and_not_in_their_names(contracts):
+    assert [found(contracts, search=text) for text in ("ada", "owner")] == ["abcde", ""]
+
+
+def test_only_a_field_that_a_built_in_column_hides_is_hinted_at(stored_swarm):
+    swarm = stored_swarm(["status", "signed:date"], {})
+    with pytest.raises(Refusal, match=r"write fields\.status"):
+        found(swarm, filter="status = signed")
+    with pytest.raises(Refusal, match=r"YYYY-MM-DD\.$"):
+        found(swarm, filter="signed = soon")
+
+
 def test_sort_search_and_group(contracts):
     assert [found(contracts, sort=sort) for sort in ("amount", "-amount", "tags")] == ["abcde", "bacde", "bacde"]
     assert [found(contracts, search=text) for text in ("ÜBER", "encrypted", "renews")] == ["a", "e", ""]
