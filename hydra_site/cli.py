@@ -15,6 +15,8 @@ OPEN_FILES = 65_536
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # names of files are UTF-8, whatever the locale
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     os.environ["DJANGO_SETTINGS_MODULE"] = "hydra_site.settings"
     allow_many_open_files()
     try:

@@ -58,3 +58,11 @@ def test_a_database_url_keeps_its_own_options_beside_hydras(monkeypatch):
 
 def test_setting_django_up_imports_no_heavy_library(hydra):
     assert not HEAVY & set(hydra.python("import sys; print(*sys.modules)").split())
+
+
+def test_names_of_files_are_utf8_whatever_the_locale(new_hydra):
+    (new_hydra.project / "café.txt").touch()
+
+    listed = new_hydra.python("import os; print(ascii(os.listdir()))", LC_ALL="C", PYTHONUTF8=0)
+
+    assert listed == ascii(["café.txt"])
