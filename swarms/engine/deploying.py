@@ -112,8 +112,10 @@ async def _files(context: Context, source: str) -> list[Target] | None:
 
 
 def _spawn(context: Context, deployment: Deployment, files: list[Target] | None, mission: Mission) -> Swarm:
-    if bool(deployment.sub_missions) == bool(deployment.targets_from):
+    if deployment.sub_missions and deployment.targets_from:
         raise Refusal("Give either sub_missions or targets_from, and not both.")
+    if not (deployment.sub_missions or deployment.targets_from.strip()):
+        raise Refusal('Name the targets: with targets_from (a glob such as "*.pdf", or "mission") or sub_missions.')
     if not deployment.objective and not (deployment.sub_missions and all(s.objective for s in deployment.sub_missions)):
         raise Refusal("Give an objective: what should be found out about each target?")
     own, notes = context.need(Claim).swarm, scratchpad(context.history)

@@ -43,7 +43,11 @@ FLAWS = {
     "missions charged for other calls than those stored": (
         "swarms_mission m WHERE calls != "
         f"{CALLS_EACH} * (SELECT sum(size) FROM swarms_swarm WHERE mission_id = m.id) "
-        "OR abs(cost_usd - (SELECT spent_usd FROM swarms_budget WHERE id = m.budget_id)) > 1e-9"
+        "OR abs(cost_usd - (SELECT sum(cost_usd) FROM swarms_run WHERE mission_id = m.id)) > 1e-9"
+    ),
+    # A budget also pays for replies that broke off.
+    "budgets that paid less than the stored calls cost": (
+        "swarms_mission m WHERE cost_usd - (SELECT spent_usd FROM swarms_budget WHERE id = m.budget_id) > 1e-9"
     ),
     "missions with a gap in their events": (
         "swarms_mission m WHERE last_event != (SELECT count(*) FROM swarms_event WHERE mission_id = m.id)"
