@@ -140,7 +140,9 @@ class MissionPage:
 
     @cached_property
     def waterfall(self) -> Waterfall | None:
-        return waterfall(self.swarm, slowest="slowest" in self.request.GET) if self.swarm else None
+        if not (self.swarm and self.progress):
+            return None
+        return waterfall(self.swarm, self.progress.counts, slowest="slowest" in self.request.GET)
 
     @cached_property
     def tree(self) -> list[Branch]:

@@ -56,8 +56,8 @@ class Waterfall:
     slowest: bool
 
 
-def waterfall(swarm: Swarm, *, slowest: bool) -> Waterfall:
-    results = list(_chosen(swarm, slowest).only("swarm", "position", "target", "status"))
+def waterfall(swarm: Swarm, counts: dict[str, int], *, slowest: bool) -> Waterfall:
+    results = list(_chosen(swarm, counts, slowest).only("swarm", "position", "target", "status"))
     now = time.time()
     spans = _spans(results, now)
     began = min((start for row in spans.values() for _, start, _ in row), default=now)
@@ -78,13 +78,13 @@ def _row(result: Result, spans: list[Span], began: float, whole: float) -> Row:
     return Row(result, bars, max(moments) - min(moments) if spans else None)
 
 
-def _chosen(swarm: Swarm, slowest: bool) -> QuerySet[Result]:
+def _chosen(swarm: Swarm, counts: dict[str, int], slowest: bool) -> QuerySet[Result]:
     if swarm.size <= ROWS:
         return swarm.results.all()
     if slowest:
         runs = Run.objects.filter(result__swarm=swarm).order_by(-(F("model_seconds") + F("tool_seconds")))
         return swarm.results.filter(pk__in=list(runs.values_list("result", flat=True)[:ROWS]))
-    begun = swarm.results.filter(status__in=set(Result.Status.values) - {"pending", "cancelled"}).count()
+    begun = swarm.size - counts["pending"] - counts["cancelled"]
     stride = 2 ** ceil(log2(max(begun / ROWS, 1)))  # a power of two, so that half of the rows stay when it grows
     sample = swarm.results.alias(offset=F("position") % stride).filter(offset=0)
     return sample.filter(Exists(Run.objects.filter(result=OuterRef("pk"))))[:ROWS]

@@ -142,3 +142,13 @@ def test_features_fill_slots_for_those_who_may_use_them(stored_mission, people, 
     assert offered(admin_client) == ["Back room", "Meddle", "Peek"]
     assert offered(signed_in_as(people["friend"])) == ["Peek"]
     assert ">4321<" in admin_client.get("/counts/").text
+
+
+def test_a_missions_page_does_not_ask_for_the_write_lock(engine, files, admin_client):
+    page = engine.run(mode="map", **files(21)).get_absolute_url()
+    vars(connection.features).pop("supports_json_field", None)  # as on the new connection that each request has
+
+    with CaptureQueriesContext(connection) as captured:
+        admin_client.get(page)
+
+    assert not [query for query in captured if query["sql"].startswith("BEGIN")]
