@@ -1,24 +1,23 @@
 import os
-import resource
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from agents.errors import Refusal
+from agents.llm.limits.descriptors import allow_open_files
 from hydra_site.features import FEATURES
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-OPEN_FILES = 65_536
+OPEN_FILES = 65_536  # each streaming agent and each file of an upload holds one, and systems start at 256 or 1,024
 
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # names of files are UTF-8, whatever the locale
         os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     os.environ["DJANGO_SETTINGS_MODULE"] = "hydra_site.settings"
-    allow_many_open_files()
+    allow_open_files(OPEN_FILES)
     try:
         match sys.argv[1:]:
             case [] | ["-h" | "--help"]:
@@ -61,12 +60,3 @@ def run_tests(arguments: list[str]) -> None:
     settings = "tests.postgres_settings" if "--postgres" in arguments else "tests.settings"
     options = [argument for argument in arguments if argument != "--postgres"]
     os.execv(sys.executable, [sys.executable, "-m", "pytest", f"--ds={settings}", *options])
-
-
-def allow_many_open_files() -> None:
-    """Each streaming agent and each file of an upload holds one, and systems start at 256 or 1,024."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-    if 0 <= soft < wanted:
-        with suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,7 +1,6 @@
 """This process's long-lived asyncio loops, each on its own thread."""
 
 import asyncio
-import sys
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -23,8 +22,6 @@ def in_background(coroutine: Coroutine[Any, Any, T], name: str = "loop") -> Futu
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
-        return asyncio.new_event_loop()
     import uvloop
 
     return uvloop.new_event_loop()

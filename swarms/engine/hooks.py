@@ -31,7 +31,7 @@ JOB_KINDS: dict[str, str] = {
 PREPARING: list[Callable[["Setup"], None]] = []
 
 # A worker calls these about once an hour, off its loop.
-TIDYING: list[Callable[[], None]] = []
+TIDYING: list[Callable[[], object]] = []
 
 # The rest run under the mission's lock.
 

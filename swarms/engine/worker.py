@@ -15,7 +15,6 @@ from weakref import WeakValueDictionary
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from agents.bundles.cleanup import remove_unused_bundles
 from agents.errors import Interruption
 from agents.llm.gateway import Gateway
 from swarms.engine import hooks
@@ -175,7 +174,7 @@ async def _tidy() -> None:
     now = time.time()
     await in_database(Worker.objects.filter(seen__lt=now - TIDY_SECONDS).delete)
     await in_database(Watch.objects.filter(until__lt=now).delete)
-    for tidy in (*hooks.TIDYING, remove_unused_bundles):
+    for tidy in hooks.TIDYING:
         await in_database(tidy)
 
 

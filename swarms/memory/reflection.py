@@ -77,7 +77,7 @@ def _proposals(reply: Reply) -> list[Proposal]:
 def _close(review: Review, heads: list[str], proposals: list[Proposal], error: str, mission: Mission) -> None:
     Review.objects.filter(pk=review.pk).update(finished=True, error=storable(error))
     for proposal in proposals:
-        if text := one_line(storable(proposal.text), MAX_LESSON):
+        if text := one_line(proposal.text, MAX_LESSON):
             head_name = proposal.head if proposal.head in heads else heads[0]
             Lesson.objects.create(review=review, owner_id=mission.owner_id, head_name=head_name, text=text)
     emit(mission.pk, "review")

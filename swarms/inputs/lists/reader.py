@@ -1,11 +1,11 @@
 """Targets from a pasted list or a TXT, CSV, TSV, XLSX or JSONL file."""
 
-import io
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from agents.documents.decoding import text_of
+from agents.documents.text import unix_lines
 from agents.errors import Refusal
 from swarms.inputs.lists.delimited import delimited_rows
 from swarms.inputs.lists.headings import header_index, plain
@@ -47,7 +47,7 @@ def read_bytes(data: bytes, suffix: str, pick: Pick) -> TargetList:
 
 
 def read_text(text: str, pick: Pick, suffix: str = "") -> TargetList:
-    text = CODE_FENCE.sub("", io.StringIO(text, newline=None).read())
+    text = CODE_FENCE.sub("", unix_lines(text))
     found = TargetList()
     if suffix in RECORDS:
         keys, rows = record_rows(text, suffix == ".json")
