@@ -2,7 +2,10 @@ import json
 import threading
 from contextlib import ExitStack
 
+from channels.db import database_sync_to_async
+
 from swarms.api.models import Token
+from swarms.api.rest import events as events_module
 from swarms.engine.events import emit
 from swarms.engine.transactions import locked
 from swarms.missions import control
@@ -39,3 +42,21 @@ def test_open_streams_hold_no_threads_and_end_when_the_token_is_revoked(api, sto
         with locked(mission.pk):
             emit(mission.pk, "secret")
         assert "secret" not in {event["kind"] for stream in streams for event in stream}
+
+
+def test_an_event_that_follows_a_revocation_is_not_sent_however_they_interleave(api, stored_mission, monkeypatch):
+    mission, read = stored_mission(), events_module.stored_events
+
+    @database_sync_to_async
+    def revoke_and_emit():
+        Token.objects.all().delete()
+        with locked(mission.pk):
+            emit(mission.pk, "secret")
+
+    async def read_late(*arguments):
+        await revoke_and_emit()
+        return await read(*arguments)
+
+    monkeypatch.setattr(events_module, "stored_events", read_late)
+    with api.stream("GET", f"/missions/{mission.pk}/events/stream") as stream:
+        assert "secret" not in {event["kind"] for event in events_in(stream.iter_lines())}

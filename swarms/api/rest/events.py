@@ -48,15 +48,18 @@ async def _stream(authorization: str, mission_id: str, latest: int, sent: int) -
     """The feed only says when to look. What is sent comes from the database, so none is missed or repeated."""
     news: asyncio.Queue[object] = asyncio.Queue()
     with MissionFeed(mission_id, latest).followed(news):
-        while progress := await _progress(authorization, mission_id):
+        while True:
+            events = await stored_events(mission_id, sent)  # before the check, so that none is newer than it
+            if not (progress := await _progress(authorization, mission_id)):
+                return
             last_event, status = progress
-            if sent < last_event and (events := await stored_events(mission_id, sent)):
+            if events:
                 sent = events[-1].number
                 yield b"".join(
                     b"id: %d\nevent: %b\ndata: %b\n\n" % (event.number, event.kind.encode(), event.json)
                     for event in events
                 )
-            elif status not in Mission.LIVE:
+            elif status not in Mission.LIVE and sent >= last_event:
                 return
             else:
                 yield b": waiting\n\n"  # so that proxies keep the connection
